@@ -1,0 +1,1 @@
+"""Positive-unlabelled learners as scikit-learn estimators."""

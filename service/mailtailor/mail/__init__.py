@@ -1,0 +1,1 @@
+"""Containers to messages, messages to text, text to features."""
