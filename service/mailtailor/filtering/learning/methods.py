@@ -1,0 +1,46 @@
+"""The methods that a training can name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from mailtailor.filtering.learning.baselines import base_model, learn_nbm, learn_svm
+from mailtailor.filtering.learning.inputs import Background, Learned, Mailbox, Progress
+from mailtailor.filtering.learning.params import NoParams
+from mailtailor.filtering.learning.published import TPN2Params, learn_tpn2
+
+DEFAULT_METHOD = "tpn2"
+
+
+@dataclass(frozen=True)
+class Method:
+    description: str
+    learn: Callable[[Background, Mailbox, Any, Progress], Learned]
+    params: type[NoParams] = NoParams
+    fewest_messages: int = 0  # below this, a mailbox gets the base model
+
+
+METHODS = {
+    "tpn2": Method(
+        "Naive Bayes, iterated positive naive Bayes, then PEBL. Needs the share of spam, p.",
+        learn_tpn2,
+        TPN2Params,
+        fewest_messages=20,
+    ),
+    "svm": Method("A linear SVM on public mail alone: the base model.", learn_svm),
+    "nbm": Method("Multinomial naive Bayes on public mail alone.", learn_nbm),
+}
+
+
+def learn(
+    name: str,
+    params: Mapping[str, Any],
+    background: Background,
+    mailbox: Mailbox,
+    progress: Progress = lambda stage, done: None,
+) -> Learned:
+    method = METHODS[name]
+    if len(mailbox.bags) < method.fewest_messages:
+        warning = "Too little mail to adapt; using the base model."
+        return Learned(base_model(background), warning=warning)
+    return method.learn(background, mailbox, method.params(**params), progress)

@@ -1,0 +1,81 @@
+"""The one kind of model that is stored and served, whichever method made it."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mailtailor.mail.document import Bag
+
+FORMAT = 1
+MOST_FEATURES = 45_000  # keeps a stored model under 500 KB
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """margin = weights . normalize(presence * scales) + intercept; higher is spammier."""
+
+    features: NDArray[np.int64]  # sorted and distinct
+    weights: NDArray[np.float32]
+    scales: NDArray[np.float32]
+    unknown_scale: float  # of a feature that is not listed; its weight is 0
+    intercept: float
+    ham_below: float
+    # A spam threshold of ham_margins[i] is expected to lose the share ham_losses[i] of the ham.
+    ham_losses: NDArray[np.float64]  # rising
+    ham_margins: NDArray[np.float64]  # falling
+
+    def margins(self, bags: Sequence[Bag]) -> NDArray[np.float64]:
+        if not bags:
+            return np.empty(0)
+        weights, scales = self._look_up(np.concatenate([bag.features for bag in bags]))
+        rows = np.repeat(np.arange(len(bags)), [len(bag.features) for bag in bags])
+        sums = np.bincount(rows, weights * scales, len(bags))
+        lengths = np.sqrt(np.bincount(rows, scales * scales, len(bags)))
+        return sums / np.where(lengths > 0, lengths, 1) + self.intercept
+
+    def terms(self, bag: Bag) -> NDArray[np.float64]:
+        """What each of the bag's features adds to its margin."""
+        weights, scales = self._look_up(bag.features)
+        return weights * scales / (float(np.linalg.norm(scales)) or 1)
+
+    def spam_above(self, max_ham_lost: float) -> float:
+        return float(np.interp(np.log(max_ham_lost), np.log(self.ham_losses), self.ham_margins))
+
+    def pruned(self) -> Self:
+        """Without all but the most telling features."""
+        force = np.abs(self.weights * self.scales)
+        kept = np.sort(np.argsort(-force, kind="stable")[:MOST_FEATURES])
+        return replace(
+            self, features=self.features[kept], weights=self.weights[kept], scales=self.scales[kept]
+        )
+
+    def to_bytes(self) -> bytes:
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays["features"] = np.diff(self.features, prepend=0)  # gaps compress better
+        file = io.BytesIO()
+        np.savez_compressed(file, format=FORMAT, **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, blob: bytes) -> Self:
+        with np.load(io.BytesIO(blob), allow_pickle=False) as stored:
+            if stored["format"] != FORMAT:
+                raise ValueError(f"model format {stored['format']} needs a newer mailtailor")
+            arrays = {field.name: stored[field.name][()] for field in fields(cls)}
+        arrays["features"] = np.cumsum(arrays["features"])
+        return cls(**arrays)
+
+    def _look_up(
+        self, features: NDArray[np.int64]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        if not len(self.features):
+            return np.zeros(len(features)), np.full(len(features), self.unknown_scale)
+        places = np.searchsorted(self.features[:-1], features)
+        known = self.features[places] == features
+        weights = np.where(known, self.weights[places], 0)
+        scales = np.where(known, self.scales[places], self.unknown_scale)
+        return weights.astype(np.float64), scales.astype(np.float64)
