@@ -1,0 +1,78 @@
+"""Telling what a file is from its first bytes."""
+
+import re
+from enum import Enum
+
+from mailtailor.mail.containers.items import NotMail
+
+HEAD_BYTES = 1024
+PREAMBLE = rb"(?:\xef\xbb\xbf)?[\r\n]*"  # what editors and scripts put before the first line
+HEADER_NAME = rb"[A-Za-z][A-Za-z0-9_.-]*[ \t]*:"
+
+
+class Format(Enum):
+    MBOX = "mbox"
+    EMLX = "emlx"
+    GZIP = "gzip"
+    BZIP2 = "bzip2"
+    XZ = "xz"
+    ZIP = "zip"
+    TAR = "tar"
+    MESSAGE = "message"
+    UNKNOWN = "unknown"
+
+
+COMPRESSED = (Format.GZIP, Format.BZIP2, Format.XZ)
+ARCHIVES = (Format.ZIP, Format.TAR)
+
+_SIGNATURES = {
+    Format.TAR: rb"(?=[^\n]{100}[0-7 \0]{8}).{257}ustar(?:\0|  \0)",
+    Format.MESSAGE: PREAMBLE + HEADER_NAME,
+    Format.MBOX: PREAMBLE + rb"From[ \r\n]",
+    Format.EMLX: rb"[0-9]{1,12} *\r?\n" + HEADER_NAME,
+    Format.GZIP: rb"\x1f\x8b",
+    Format.XZ: rb"\xfd7zXZ\0",
+    Format.ZIP: rb"PK(?:\x03\x04|\x05\x06)",
+}
+# bzip2 starts with letters, which a colon may follow by chance, so it is tried before a header.
+_SIGNATURES = {Format.BZIP2: rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"} | _SIGNATURES
+_FORMAT = re.compile(
+    b"|".join(b"(?P<%s>%s)" % (kind.name.encode(), sign) for kind, sign in _SIGNATURES.items()),
+    re.DOTALL,
+)
+
+_REFUSED = {
+    b"\xd0\xcf\x11\xe0": "an Outlook .msg or other Office file, not Internet mail: "
+    "save the message as .eml, or convert it with msgconvert",
+    b"!BDN": "an Outlook .pst or .ost file: convert it to mbox with readpst, "
+    "or import the account over IMAP",
+    b"\xcf\xad\x12\xfe": "an Outlook Express .dbx file: convert it to .eml files with undbx",
+    b"%PDF-": "a PDF, not mail: save the original message as .eml instead of printing it",
+    b"7z\xbc\xaf\x27\x1c": "a 7z archive: unpack it, or pack the mail as zip or tar",
+    b"Rar!\x1a\x07": "a RAR archive: unpack it, or pack the mail as zip or tar",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd: unpack it, or use gzip, bzip2 or xz",
+    b"\x89PNG": "a picture, not mail: save the original message as .eml",
+    b"\xff\xd8\xff": "a picture, not mail: save the original message as .eml",
+}
+
+
+def identify(head: bytes) -> Format:
+    """The format of a file that starts with `head`. Raises NotMail for those known not to be."""
+    if (match := _FORMAT.match(head)) and match.lastgroup:
+        return Format[match.lastgroup]
+    if len(head) < HEAD_BYTES and not head.removeprefix(b"\xef\xbb\xbf").strip():
+        raise NotMail("it is empty: expected a message, an mbox, or a zip or tar of them")
+    for signature, description in _REFUSED.items():
+        if head.startswith(signature):
+            raise NotMail(f"it is {description}")
+    return Format.UNKNOWN
+
+
+def unwrap_emlx(data: bytes) -> bytes:
+    """Apple Mail writes a line with the message's length, the message and a property list."""
+    length, _, rest = data.partition(b"\n")
+    # The length is wrong once a tool has changed the line ends; the list's place is not.
+    end = rest.rfind(b"<?xml")
+    if end >= 0 and b"<plist" in rest[end:] and rest.rstrip().endswith(b"</plist>"):
+        return rest[:end]
+    return rest[: int(length)]

@@ -1,0 +1,107 @@
+"""Splitting and writing mbox files."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from mailtailor.mail.containers import takeout
+from mailtailor.mail.containers.formats import HEADER_NAME, PREAMBLE
+from mailtailor.mail.containers.items import ContainerLimits, Item, RawMessage, Skipped, oversize
+
+LOOKAHEAD = 4096  # bytes after "From " that decide whether it starts a message
+
+_PREAMBLE = re.compile(PREAMBLE)
+_ENVELOPE = re.compile(
+    rb"From [^\n]{0,320} [A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [ \d]?\d:\d\d(?::\d\d)?"
+    rb"(?: [A-Z+\d-]{1,6}){0,2} \d{4}(?: [A-Z+\d-]{1,6})? *\r?\n"
+)
+_BARE = re.compile(rb"From (?:- *|\S+@\S+ *)?\r?\n")
+_HEADERS = re.compile(rb"(?:%s[^\n]*\n?(?:[ \t][^\n]*\n?)*)+" % HEADER_NAME)
+_USUAL_HEADER = re.compile(
+    rb"^(?:From|To|Subject|Date|Message-ID|Received|Return-Path|Delivered-To|MIME-Version):",
+    re.IGNORECASE | re.MULTILINE,
+)
+_QUOTED_FROM = re.compile(rb"\n>(>*From )")
+_FROM = re.compile(rb"\n(>*From )")
+
+
+def read_mbox(
+    blocks: Iterable[bytes], folder: str | None, source: str, limits: ContainerLimits
+) -> Iterator[Item]:
+    from_google = False
+    for number, entry in enumerate(_entries(blocks, limits.message_bytes + LOOKAHEAD), 1):
+        place = f"{source}, message {number}" if source else f"message {number}"
+        if entry is None or len(data := _message(entry)) > limits.message_bytes:
+            yield Skipped(oversize(limits), place)
+            continue
+        # Only the first entry can vouch for the file: a later one may be a sender's forgery.
+        if number == 1:
+            from_google = takeout.is_entry(entry)
+        if from_google and takeout.is_entry(entry):
+            yield takeout.file_by_labels(data, place)
+        else:
+            yield RawMessage(data, folder, place)
+
+
+def write_mbox(messages: Iterable[bytes]) -> bytes:
+    """An mbox that reads back as `messages`, each ending in a line break."""
+    parts = []
+    for message in messages:
+        parts.append(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970")
+        lines = b"\n" + message
+        parts.append(_FROM.sub(rb"\n>\1", lines) if b"From " in message else lines)
+        parts.append(b"\n" if message.endswith(b"\n") else b"\n\n")
+    return b"".join(parts)
+
+
+def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[bytes | None]:
+    """Each message with its separator line, or None for one too long to hold."""
+    buffer = bytearray()
+    searched = 0
+    overflowed = False
+    for block in chain(blocks, [b""]):
+        if not buffer and (preamble := _PREAMBLE.match(block)):
+            block = block[preamble.end() :]
+        buffer += block
+        decidable = max(len(buffer) - LOOKAHEAD - 1, 0) if block else len(buffer)
+        start = 0
+        while 0 <= (newline := buffer.find(b"\nFrom ", searched)) < decidable:
+            searched = newline + 1
+            if _starts_message(buffer, searched):
+                yield None if overflowed else bytes(buffer[start:searched])
+                start, overflowed = searched, False
+        searched = max(searched, decidable)
+        if searched - start > longest:
+            start, overflowed = searched - 2, True  # two bytes show whether a line was blank
+        del buffer[:start]
+        searched -= start
+    yield None if overflowed else bytes(buffer)
+
+
+def _starts_message(buffer: bytearray, at: int) -> bool:
+    """Whether the "From " line here is a separator; not every program quotes those in a body.
+
+    The less it looks like one, the more the lines after it must look like a message's headers.
+    """
+    end = at + LOOKAHEAD
+    envelope = _ENVELOPE.match(buffer, at, end)
+    after_blank_line = buffer.endswith((b"\n\n", b"\n\r\n"), 0, at)
+    if envelope and after_blank_line:
+        return True
+    next_line = buffer.find(b"\n", at, end) + 1
+    headers = _HEADERS.match(buffer, next_line, end) if next_line else None
+    if not headers:
+        return False
+    usual_headers = len(_USUAL_HEADER.findall(headers[0]))
+    if envelope or _BARE.match(buffer, at, end):
+        return after_blank_line or usual_headers >= 1
+    return after_blank_line and usual_headers >= 2
+
+
+def _message(entry: bytes) -> bytes:
+    """An entry less its separator line, its quoting and the blank line that ends it."""
+    if b">From " in entry:
+        entry = _QUOTED_FROM.sub(rb"\n\1", entry)
+    start = entry.find(b"\n") + 1 or len(entry)
+    blank = 1 if entry.endswith(b"\n\n") else 2 if entry.endswith(b"\n\r\n") else 0
+    return entry[start : len(entry) - blank]

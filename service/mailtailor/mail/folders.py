@@ -1,0 +1,65 @@
+"""What the folder that a message lies in says about it."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from mailtailor.mail.document import Label
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold().strip().removeprefix("inbox.")
+
+
+def _names(listing: str) -> frozenset[str]:
+    return frozenset(map(_fold, listing.split(",")))
+
+
+SPAM_FOLDERS = _names(
+    "Junk, Spam, Junk E-mail, Junk Email, Junk Mail, Junk-E-Mail, Bulk Mail, Spamverdacht,"
+    "Courrier indésirable, Indésirables, Correo no deseado, Posta indesiderata, Lixo Eletrônico,"
+    "Ongewenste e-mail, Skräppost, Спам, Нежелательная почта, 迷惑メール, 垃圾邮件, 스팸함"
+)
+HAM_FOLDERS = _names(
+    "Ham, Sent, Sent Items, Sent Mail, Sent Messages, sent-mail, Gesendet, Gesendete Elemente,"
+    "Gesendete Objekte, Envoyés, Éléments envoyés, Messages envoyés, Enviados, Elementos enviados,"
+    "Itens Enviados, Posta inviata, Verzonden items, Skickat, Wysłane, Отправленные, 送信済み,"
+    "送信済みメール, 已发送, 보낸편지함"
+)
+TRASH_FOLDERS = _names(
+    "Trash, Bin, Deleted Items, Deleted Messages, Papierkorb, Gelöschte Elemente, Corbeille,"
+    "Éléments supprimés, Papelera, Cestino, Lixeira, Prullenbak, Kosz, Корзина, ゴミ箱"
+)
+
+
+@dataclass(frozen=True)
+class FolderLabels:
+    """Junk means spam and Sent means ham; `spam` and `ham` name more folders that do.
+
+    A folder is a path with `/` between its levels. Only the last level counts, as
+    `Junk/Rescued` is no junk, and nothing under Trash does. An extra name may be that level or
+    the whole path, and wins over the usual names.
+    """
+
+    enabled: bool = True
+    spam: tuple[str, ...] = ()
+    ham: tuple[str, ...] = ()
+
+    def label(self, folder: str | None) -> Label | None:
+        if not self.enabled or not folder:
+            return None
+        path = _fold(folder)
+        name = path.rpartition("/")[2]
+        if any(_fold(extra) in (path, name) for extra in self.ham):
+            return "ham"
+        if any(_fold(extra) in (path, name) for extra in self.spam):
+            return "spam"
+        if is_trash(folder):
+            return None
+        if name in SPAM_FOLDERS:
+            return "spam"
+        return "ham" if name in HAM_FOLDERS else None
+
+
+def is_trash(folder: str) -> bool:
+    """Whether this is Trash, or a folder that was dropped into it."""
+    return not TRASH_FOLDERS.isdisjoint(_fold(folder).split("/"))
