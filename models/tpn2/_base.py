@@ -1,0 +1,116 @@
+"""What every two-class estimator here shares: its types, input checks and `predict`."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    _check_sample_weight,
+    check_is_fitted,
+    check_non_negative,
+    validate_data,
+)
+
+Matrix: TypeAlias = Any  # an array or a sparse matrix of shape (n_samples, n_features)
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+Seed: TypeAlias = int | np.random.RandomState | None
+
+UNLABELLED = -1
+
+
+class BinaryClassifier(ClassifierMixin, BaseEstimator):
+    """A subclass supplies `fit` and `decision_function`. The greater label is the positive one."""
+
+    classes_: NDArray[Any]
+
+    def predict(self, X: Matrix) -> NDArray[Any]:
+        """The positive label where the decision function is above 0, else the other."""
+        positive: Mask = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    def _check_training(
+        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None, *, reset: bool = True
+    ) -> tuple[Matrix, NDArray[Any], Floats]:
+        tags = self.__sklearn_tags__().input_tags
+        X, labels = validate_data(
+            self, X, y, reset=reset, dtype=np.float64, accept_sparse=tags.sparse and "csr"
+        )
+        if tags.positive_only:
+            check_non_negative(X, type(self).__name__)
+        check_classification_targets(labels)
+        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+        return X, labels, weight
+
+    def _check_rows(self, X: Matrix) -> Matrix:
+        check_is_fitted(self)
+        sparse = self.__sklearn_tags__().input_tags.sparse
+        return validate_data(self, X, reset=False, dtype=np.float64, accept_sparse=sparse and "csr")
+
+    def _set_classes(self, labels: ArrayLike) -> None:
+        classes = np.unique(np.asarray(labels))
+        if len(classes) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. y holds {len(classes)} classes."
+            )
+        if len(classes) < 2:
+            raise ValueError(
+                f"{type(self).__name__} needs rows of two classes with a weight above zero, "
+                f"but y holds {len(classes)} class: {classes.tolist()}."
+            )
+        self.classes_ = classes
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.sparse = True
+        return tags
+
+
+def weighted_quantile(values: Floats, share: float, weight: Floats) -> float:
+    """The least value with at least `share` of the weight at or below it."""
+    return float(np.quantile(values, share, weights=weight, method="inverted_cdf"))
+
+
+def seeded_clone(estimator: Any, random_state: Seed) -> Any:
+    """A clone in which every `random_state` that was left unset, at any depth, is this one."""
+    copy = clone(estimator)
+    unset = [
+        name
+        for name, value in copy.get_params().items()
+        if name.endswith("random_state") and value is None
+    ]
+    return copy.set_params(**dict.fromkeys(unset, random_state))
+
+
+def log_odds(classifier: Any, X: Matrix) -> Floats:
+    """Any two-class classifier's scores, above 0 for the positive class."""
+    if hasattr(classifier, "decision_function"):
+        return np.asarray(classifier.decision_function(X))
+    negative, positive = classifier.predict_log_proba(X).T
+    return np.asarray(positive - negative)
+
+
+class Wrapper(BinaryClassifier):
+    """A learner whose result is another classifier, left by `fit` in `estimator_`."""
+
+    estimator_: Any
+
+    def decision_function(self, X: Matrix) -> Floats:
+        """Scores of shape (n_samples,), above 0 for the positive class."""
+        X = self._check_rows(X)
+        return log_odds(self.estimator_, X)
+
+    @property
+    def coef_(self) -> Floats:
+        """The features' weights, of shape (1, n_features), if the result is linear."""
+        coef = self.estimator_.coef_
+        return np.asarray(coef.toarray() if issparse(coef) else coef)
+
+    @property
+    def intercept_(self) -> Floats:
+        """The constant term, of shape (1,)."""
+        return np.asarray(self.estimator_.intercept_)
