@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,21 @@ Label = Literal["spam", "ham"]
 
 HASH_BITS = 32
 FEATURE_BITS = 40
+MAX_COUNT = 255
+
+
+class Namespace(IntEnum):
+    """The kinds of feature. Stored rows hold these numbers, so none is ever changed or reused."""
+
+    WORD = 0  # of the body and the subject; also an svmlight id
+    SUBJECT = 1
+    LINK = 2
+    SENDER = 3
+    SENDER_DOMAIN = 4
+    SENDER_NAME = 5
+    REPLY_DOMAIN = 6
+    LIST = 7
+    ATTACHMENT = 8
 
 
 class Bag(NamedTuple):
@@ -32,4 +48,15 @@ class Document:
     subject: str = ""
     date: datetime | None = None
     folder: str | None = None
-    label: Label | None = None  # only svmlight rows state their own
+    label: Label | None = None  # only svmlight rows and the starter corpus state their own
+
+
+@dataclass
+class Unreadable:
+    """Stands in for a document, so that one bad message never ends a batch."""
+
+    reason: str
+
+
+class UnreadableError(ValueError):
+    """Its text is the reason that the user is given."""
