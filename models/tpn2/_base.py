@@ -1,4 +1,4 @@
-"""What every two-class estimator here shares: its types, input checks and `predict`."""
+"""What the estimators share: types, input checks and the handling of inner estimators."""
 
 from typing import Any, TypeAlias
 
@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     _check_sample_weight,
     check_is_fitted,
-    check_non_negative,
     validate_data,
 )
 
@@ -22,25 +22,18 @@ Seed: TypeAlias = int | np.random.RandomState | None
 UNLABELLED = -1
 
 
-class BinaryClassifier(ClassifierMixin, BaseEstimator):
-    """A subclass supplies `fit` and `decision_function`. The greater label is the positive one."""
+class Classifier(ClassifierMixin, BaseEstimator):
+    """Checks input as its tags describe it, and leaves a sparse matrix sparse."""
 
     classes_: NDArray[Any]
-
-    def predict(self, X: Matrix) -> NDArray[Any]:
-        """The positive label where the decision function is above 0, else the other."""
-        positive: Mask = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
 
     def _check_training(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None, *, reset: bool = True
     ) -> tuple[Matrix, NDArray[Any], Floats]:
-        tags = self.__sklearn_tags__().input_tags
+        sparse = self.__sklearn_tags__().input_tags.sparse
         X, labels = validate_data(
-            self, X, y, reset=reset, dtype=np.float64, accept_sparse=tags.sparse and "csr"
+            self, X, y, reset=reset, dtype=np.float64, accept_sparse=sparse and "csr"
         )
-        if tags.positive_only:
-            check_non_negative(X, type(self).__name__)
         check_classification_targets(labels)
         weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
         return X, labels, weight
@@ -49,6 +42,20 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         sparse = self.__sklearn_tags__().input_tags.sparse
         return validate_data(self, X, reset=False, dtype=np.float64, accept_sparse=sparse and "csr")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class BinaryClassifier(Classifier):
+    """A subclass supplies `fit` and `decision_function`. The greater label is the positive one."""
+
+    def predict(self, X: Matrix) -> NDArray[Any]:
+        """The positive label where the decision function is above 0, else the other."""
+        positive = self.decision_function(X) > 0
+        return np.asarray(self.classes_[positive.astype(int)])
 
     def _set_classes(self, labels: ArrayLike) -> None:
         classes = np.unique(np.asarray(labels))
@@ -66,8 +73,29 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
-        tags.input_tags.sparse = True
         return tags
+
+
+class Wrapper(BinaryClassifier):
+    """A learner whose result is another classifier, left by `fit` in `estimator_`."""
+
+    estimator_: Any
+
+    def decision_function(self, X: Matrix) -> Floats:
+        """Scores of shape (n_samples,), above 0 for the positive class."""
+        X = self._check_rows(X)
+        return log_odds(self.estimator_, X)
+
+    @property
+    def coef_(self) -> Floats:
+        """The features' weights, of shape (1, n_features), if the result is linear."""
+        coef = self.estimator_.coef_
+        return np.asarray(coef.toarray() if issparse(coef) else coef)
+
+    @property
+    def intercept_(self) -> Floats:
+        """The constant term, of shape (1,)."""
+        return np.asarray(self.estimator_.intercept_)
 
 
 def weighted_quantile(values: Floats, share: float, weight: Floats) -> float:
@@ -94,23 +122,14 @@ def log_odds(classifier: Any, X: Matrix) -> Floats:
     return np.asarray(positive - negative)
 
 
-class Wrapper(BinaryClassifier):
-    """A learner whose result is another classifier, left by `fit` in `estimator_`."""
+def inherit_input_tags(tags: Any, *parts: Any) -> Any:
+    """`tags`, narrowed to the input that all of an estimator's parts accept."""
+    for accepted in (get_tags(part).input_tags for part in parts):
+        tags.input_tags.sparse &= accepted.sparse
+        tags.input_tags.positive_only |= accepted.positive_only
+    return tags
 
-    estimator_: Any
 
-    def decision_function(self, X: Matrix) -> Floats:
-        """Scores of shape (n_samples,), above 0 for the positive class."""
-        X = self._check_rows(X)
-        return log_odds(self.estimator_, X)
-
-    @property
-    def coef_(self) -> Floats:
-        """The features' weights, of shape (1, n_features), if the result is linear."""
-        coef = self.estimator_.coef_
-        return np.asarray(coef.toarray() if issparse(coef) else coef)
-
-    @property
-    def intercept_(self) -> Floats:
-        """The constant term, of shape (1,)."""
-        return np.asarray(self.estimator_.intercept_)
+def check_known_labels(labels: NDArray[Any], classes: NDArray[Any]) -> None:
+    if unknown := np.setdiff1d(labels, classes).tolist():
+        raise ValueError(f"y holds {unknown}, but the classes are {classes.tolist()}.")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.utils.extmath import safe_sparse_dot
+from sklearn.utils.validation import check_non_negative
 
 from tpn2._base import Floats, Mask, Matrix, Seed
 from tpn2._positive_bayes import BasePositiveNB
@@ -26,7 +27,7 @@ class PositiveMultinomialNB(BasePositiveNB):
 
     Parameters
     ----------
-    prior : float in (0, 1) or {"naive", "iterative", "search", "combined"}, default=0.5
+    prior : float in (0, 1) or {"naive", "iterative", "search", "combined"}, default="iterative"
         pi, the share of positives among the unlabelled rows, or a way to estimate it.
     alpha : float, default=1.0
         The count added to every word.
@@ -52,7 +53,7 @@ class PositiveMultinomialNB(BasePositiveNB):
 
     def __init__(
         self,
-        prior: Prior = 0.5,
+        prior: Prior = "iterative",
         *,
         alpha: float = 1.0,
         forgetting: float = 0.0,
@@ -67,6 +68,7 @@ class PositiveMultinomialNB(BasePositiveNB):
         self.feature_count_ = np.zeros((2, self.n_features_in_))
 
     def _count(self, X: Matrix, positive: Mask, weight: Floats) -> None:
+        check_non_negative(X, type(self).__name__)
         self.feature_count_ *= 1 - self.forgetting
         self.feature_count_ += safe_sparse_dot(np.array([~positive, positive]) * weight, X)
 
@@ -117,3 +119,7 @@ class SeenWordsNB(MultinomialNB):
 
     def decision_function(self, X: Matrix) -> Floats:
         return np.asarray(X @ self.coef_[0] + self.intercept_)
+
+
+def or_multinomial(estimator: Any) -> Any:
+    return SeenWordsNB() if estimator is None else estimator

@@ -12,13 +12,12 @@ from scipy.special import logit
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.validation import check_consistent_length
+from sklearn.utils.validation import check_consistent_length, check_non_negative
 
 from tpn2._base import UNLABELLED, BinaryClassifier, Floats, Mask, Matrix, Seed
 from tpn2.multinomial import PositiveMultinomialNB, SeenWordsNB
+from tpn2.priors import clip_prior
 from tpn2.two_step import PEBL
-
-PI_RANGE = (0.01, 0.99)
 
 
 @dataclass(frozen=True)
@@ -137,6 +136,7 @@ class TPN2(BinaryClassifier):
         X, labels, weight = self._check_training(X, y, sample_weight)
         labelled = labels != UNLABELLED
         self._set_classes(labels[labelled & (weight > 0)])
+        check_non_negative(X, type(self).__name__)
         spam = labels == self.classes_[1]
         own = _rows_of(user, groups, labels)
         weight = np.where(own, self.w * weight, weight)
@@ -173,7 +173,7 @@ class TPN2(BinaryClassifier):
         while pool.is_split_by(pos) and pos.tobytes() not in met and len(met) < self.max_iter:
             met.add(pos.tobytes())
             missing = pool.weight.sum() * self.p - pool.weight[pos].sum()
-            pi = float(np.clip(missing / pool.weight[~pos].sum(), *PI_RANGE))
+            pi = clip_prior(missing / pool.weight[~pos].sum())
             self._nbmp = PositiveMultinomialNB(pi).fit(pool.X, pos, pool.weight)
             # It judges all of E, where the share of spam is p; pi is the share in U alone.
             self._nbmp.intercept_[:] = logit(self.p)
