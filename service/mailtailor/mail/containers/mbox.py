@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from mailtailor.mail.containers import takeout
-from mailtailor.mail.containers.formats import HEADER_NAME, PREAMBLE
+from mailtailor.mail.containers.blocks import Blocks
+from mailtailor.mail.containers.formats import HEAD_BYTES, HEADER_NAME, PREAMBLE
 from mailtailor.mail.containers.items import ContainerLimits, Item, RawMessage, Skipped, oversize
 
 LOOKAHEAD = 4096  # bytes after "From " that decide whether it starts a message
 
 _PREAMBLE = re.compile(PREAMBLE)
+_CLASSIC_MAC = re.compile(PREAMBLE + rb"From[^\r\n]*\r" + HEADER_NAME)  # lines end in CR alone
 _ENVELOPE = re.compile(
     rb"From [^\n]{0,320} [A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [ \d]?\d:\d\d(?::\d\d)?"
     rb"(?: [A-Z+\d-]{1,6}){0,2} \d{4}(?: [A-Z+\d-]{1,6})? *\r?\n"
@@ -26,8 +28,10 @@ _FROM = re.compile(rb"\n(>*From )")
 
 
 def read_mbox(
-    blocks: Iterable[bytes], folder: str | None, source: str, limits: ContainerLimits
+    blocks: Blocks, folder: str | None, source: str, limits: ContainerLimits
 ) -> Iterator[Item]:
+    if _CLASSIC_MAC.match(blocks.peek(HEAD_BYTES)):
+        blocks = Blocks(block.replace(b"\r", b"\n") for block in blocks)
     from_google = False
     for number, entry in enumerate(_entries(blocks, limits.message_bytes + LOOKAHEAD), 1):
         place = f"{source}, message {number}" if source else f"message {number}"

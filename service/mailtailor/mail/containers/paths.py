@@ -18,6 +18,9 @@ from mailtailor.mail.containers.streams import DEFAULT_LIMITS, read_file
 
 Opener = Callable[[Path], IO[bytes]]
 
+# A user could otherwise have an administrator's import read someone else's mail as theirs.
+_LINK = "it is a link or a special file, and is not followed: name it on its own to import it"
+
 
 def _open(path: Path) -> IO[bytes]:
     return path.open("rb")
@@ -76,10 +79,12 @@ def _read_folder(
             continue  # the files beside cur and new are the mail server's own
         levels = folder.relative_to(root).parts
         # The root's name matters only where nothing below it names a folder.
-        if levels in ((), ("cur",), ("new",)) or root.suffix == ".mbox":
+        if levels in (("cur",), ("new",)) or root.suffix == ".mbox":
             levels = (*own_name, *levels)
         for name in sorted(names):
-            if place := locate([*levels, name], str(folder / name)):
+            source = str(folder / name)
+            place = locate([*levels, name], source) if levels else _in_root(own_name, name, source)
+            if place:
                 yield from _read_found(folder / name, place, limits, opener)
         for name in folders:
             if (folder / name).is_symlink():
@@ -88,8 +93,13 @@ def _read_folder(
         yield Skipped(f"it cannot be read: {error.strerror}", printable(str(error.filename)))
 
 
-# A user could otherwise have an administrator's import read someone else's mail as theirs.
-_LINK = "it is a link or a special file, and is not followed: name it on its own to import it"
+def _in_root(own_name: list[str], name: str, source: str) -> Place | None:
+    """An mbox names its own folder; a single message takes the root's."""
+    alone = locate([name], source)
+    within = locate([*own_name, name], source)
+    if alone and within and alone.mbox_folder:
+        return within._replace(mbox_folder=alone.mbox_folder)
+    return within or alone
 
 
 def _read_found(

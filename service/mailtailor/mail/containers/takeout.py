@@ -1,7 +1,7 @@
 """Google Takeout: one mbox for the whole account, with each message's labels in a header."""
 
 import re
-from email.errors import HeaderParseError
+from email.errors import MessageError
 from email.header import decode_header, make_header
 
 from mailtailor.mail.containers.items import Item, RawMessage, Skipped, printable
@@ -42,7 +42,7 @@ def _labels(data: bytes) -> list[str]:
     text = " ".join(header[1].decode(errors="replace").split()) if header else ""
     try:
         text = str(make_header(decode_header(text)))
-    except (HeaderParseError, LookupError, ValueError):
+    except (MessageError, LookupError, ValueError):
         return []
     return [label for parts in _LABEL.findall(text) if (label := "".join(parts).strip())]
 
