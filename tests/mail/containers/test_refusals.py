@@ -92,6 +92,12 @@ def test_a_corrupt_tar_header_is_not_taken_for_the_end():
     assert contents(read(bytes(data))) == [A, Skipped(reason, "the rest")]
 
 
+def test_a_zeroed_tar_header_is_not_taken_for_the_end():
+    data = bytearray(tar_of({"a.eml": A, "b.eml": B}))
+    data[1024:1536] = bytes(512)
+    assert "more data follows" in read(bytes(data))[-1].reason
+
+
 def test_bad_members_of_a_zip_do_not_stop_the_others():
     files = {"a.eml": A, "inner.zip": zip_of({"a.eml": A}), "big.eml": A * 99, "b.eml": B}
     data = zip_of(files, zipfile.ZIP_STORED).replace(b"Subject: A", b"Subject: Z", 1)

@@ -4,6 +4,7 @@ import io
 import lzma
 import re
 import struct
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -67,7 +68,8 @@ def tar_members(blocks: Blocks, limits: ContainerLimits) -> Iterator[Member]:
             yield path if info.isreg() else "", content
         _drain(content)
         _drain(blocks.take(-size % tarfile.BLOCKSIZE))
-    _drain(blocks)  # a compressed archive's checksum comes last
+    if any(block.strip(b"\0") for block in blocks):
+        raise Damaged("more data follows the end of the tar archive")
 
 
 def _drain(blocks: Iterator[bytes]) -> None:
@@ -121,8 +123,8 @@ class _GuardedZip(io.BufferedIOBase):
         return data
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_SET and offset < 0:
-            raise zipfile.BadZipFile("an entry lies before the start of the file")
+        if whence == io.SEEK_SET and not 0 <= offset <= sys.maxsize:
+            raise zipfile.BadZipFile("an entry lies outside the file")
         return self._stream.seek(offset, whence)
 
     def seekable(self) -> bool:

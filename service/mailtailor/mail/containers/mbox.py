@@ -14,10 +14,10 @@ LOOKAHEAD = 4096  # bytes after "From " that decide whether it starts a message
 _PREAMBLE = re.compile(PREAMBLE)
 _CLASSIC_MAC = re.compile(PREAMBLE + rb"From[^\r\n]*\r" + HEADER_NAME)  # lines end in CR alone
 _ENVELOPE = re.compile(
-    rb"From [^\n]{0,320} [A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [ \d]?\d:\d\d(?::\d\d)?"
+    rb"From (?![ \t]*:)[^\n]{0,320} [A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [ \d]?\d:\d\d(?::\d\d)?"
     rb"(?: [A-Z+\d-]{1,6}){0,2} \d{4}(?: [A-Z+\d-]{1,6})? *\r?\n"
 )
-_BARE = re.compile(rb"From (?:- *|\S+@\S+ *)?\r?\n")
+_BARE = re.compile(rb"From (?:- *|[^\s@:]+@\S+ *)?\r?\n")
 _HEADERS = re.compile(rb"(?:%s[^\n]*\n?(?:[ \t][^\n]*\n?)*)+" % HEADER_NAME)
 _USUAL_HEADER = re.compile(
     rb"^(?:From|To|Subject|Date|Message-ID|Received|Return-Path|Delivered-To|MIME-Version):",
@@ -92,14 +92,15 @@ def _starts_message(buffer: bytearray, at: int) -> bool:
     after_blank_line = buffer.endswith((b"\n\n", b"\n\r\n"), 0, at)
     if envelope and after_blank_line:
         return True
+    is_terse = envelope or _BARE.match(buffer, at, end)
+    if not is_terse and not after_blank_line:
+        return False
     next_line = buffer.find(b"\n", at, end) + 1
     headers = _HEADERS.match(buffer, next_line, end) if next_line else None
     if not headers:
         return False
     usual_headers = len(_USUAL_HEADER.findall(headers[0]))
-    if envelope or _BARE.match(buffer, at, end):
-        return after_blank_line or usual_headers >= 1
-    return after_blank_line and usual_headers >= 2
+    return (after_blank_line or usual_headers >= 1) if is_terse else usual_headers >= 2
 
 
 def _message(entry: bytes) -> bytes:
