@@ -8,7 +8,6 @@ from mailtailor.mail.svmlight import looks_like_svmlight
 
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?")
 _FIELD = re.compile(rb"[!-9;-~]{1,200}+[ \t]*+:")
-_ENDS_IN_BARE_CR = re.compile(rb"[^\r\n]*+\r++[^\r\n]")
 _ROUTING_FIELD = re.compile(rb"^(?:to|received|return-path|mime-version):", re.I | re.M)
 
 _OTHER_FORMATS = {
@@ -27,7 +26,7 @@ def open_message(raw: bytes) -> Part:
     preamble = _PREAMBLE.match(raw)
     start = preamble.end() if preamble else 0
     if _FIELD.match(raw, start):
-        if _ENDS_IN_BARE_CR.match(raw, start) and raw.find(b"\r\r", start) > 0:
+        if b"\n" not in raw.rstrip():  # lines that end in CR alone
             raw = raw.replace(b"\r", b"\n")
         message = split_part(raw, start, len(raw))
         if message.fields or _ROUTING_FIELD.search(raw[start : message.start]):

@@ -11,12 +11,11 @@ from fast_mail_parser import PyMailMetadata, parse_email
 
 Fields = dict[bytes, bytes]
 
-MAX_HEAD_BYTES = 1 << 20
-MAX_FIELD_BYTES = 4096
+MAX_FIELD_BYTES = 2048
 
 _ALLOWED_FIELD = re.compile(
     rb"\n(?=[cdflmrs])(content-(?:type|transfer-encoding|disposition)"
-    rb"|date|from|list-id|message-id|reply-to|subject)[ \t]*:(.*(?:\n[ \t].*)*+)",
+    rb"|date|from|list-id|message-id|reply-to|subject)[ \t]*:(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
 )
 _SPAM_TAG = re.compile(
@@ -24,6 +23,7 @@ _SPAM_TAG = re.compile(
     r"(?:\*{2,9}|[\]}])",
     re.IGNORECASE,
 )
+_HUGE_NUMBER = re.compile(r"[0-9]{5}")  # the parser would count up to such a year
 _ADDRESS = re.compile(r"(?<![\w.+=-])[\w.+=-]++@[\w.-]+")
 
 
@@ -60,10 +60,14 @@ def read_heading(fields: Fields) -> Heading:
         sender=sender,
         sender_name=name,
         subject=" ".join(_SPAM_TAG.sub(" ", " ".join(parsed.subject.split())).split()),
-        date=_date_of(parsed),
+        date=None if _HUGE_NUMBER.search(parsed.date) else parsed.date_parsed,
         reply_to=_address_in(fields.get(b"reply-to", b"").decode(errors="replace")),
         list_id=list_id.rpartition("<")[2].rstrip(">").lower(),
     )
+
+
+def read_subject(fields: Fields) -> str:
+    return _parse(fields, b"subject").subject
 
 
 def read_filename(fields: Fields) -> str:
@@ -79,10 +83,3 @@ def _parse(fields: Fields, *names: bytes) -> PyMailMetadata:
 def _address_in(text: str) -> str:
     found = _ADDRESS.findall(text)
     return found[-1].lower() if found else ""
-
-
-def _date_of(parsed: PyMailMetadata) -> datetime | None:
-    try:
-        return parsed.date_parsed
-    except (ValueError, OverflowError):  # a year that datetime cannot hold
-        return None

@@ -6,18 +6,23 @@ pattern here passes over the text once.
 
 import html
 import re
+from functools import lru_cache
 
 _UNSEEN = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|[!?][^>]*+>?|(script|style)\b.*?(?:</\1\s*+>|\Z))",
+    r"<(?:!(?=--).*?(?:--!?>|\Z)|[!?][^>]*+>?|(script|style)\b.*?(?:</\1[^>]*+>?|\Z))",
     re.IGNORECASE | re.DOTALL,
 )
-_BREAKING_TAG = re.compile(
-    r"</?+(?=[abcdfhilopstu])(?:t[dhr]|br|p|div|li|table|title|h[1-6r]|img|option|center|[dou]l|d[dt]"
-    r"|blockquote|pre|body|form|input|button|section|article|header|footer)\b[^>]*+>?",
-    re.IGNORECASE,
+_TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)[^>]*+>?")
+_ENTITY = re.compile(r"&#?\w{1,32};?")  # bounded: `unescape` raises on thousands of digits
+_GAPS = dict.fromkeys(
+    re.findall(
+        r"\w+",
+        "article blockquote body br button center dd div dl dt footer form h1 h2 h3 h4 h5 h6 "
+        "header hr img input li ol option p pre section table td th title tr ul",
+    ),
+    "\n",
 )
-_OTHER_TAG = re.compile(r"</?+[a-zA-Z][^>]*+>?")
-_ENTITY = re.compile(r"&#?\w{1,32};?")
+_unescape = lru_cache(maxsize=1024)(html.unescape)
 
 
 def without_code(markup: str) -> str:
@@ -27,6 +32,7 @@ def without_code(markup: str) -> str:
 
 def visible_text(markup: str) -> str:
     """Drop the tags. Inline ones leave no gap, so `fr<b></b>ee` is one word."""
-    text = _OTHER_TAG.sub("", _BREAKING_TAG.sub("\n", markup)).replace("&nbsp;", " ")
-    # One entity at a time, since `unescape` raises on a number of thousands of digits.
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    pieces = _TAG.split(markup)
+    pieces[1::2] = [_GAPS.get(name.lower(), "") for name in pieces[1::2]]
+    text = "".join(pieces).replace("&nbsp;", " ")
+    return _ENTITY.sub(lambda entity: _unescape(entity[0]), text)

@@ -21,9 +21,9 @@ FEATURE_VERSION = 1
 MAX_ROW_BYTES = 4 << 20
 
 _LABELS: dict[float, Label | None] = {1: "spam", -1: "ham", 0: None}
-_NUMBER = rb"(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+"
-_ROW_START = re.compile(rb"([-+]?%s)(?:\s++qid:\d++)?+(?:\s++|\Z)" % _NUMBER)
-_PAIRS = re.compile(rb"(?:\d++:\+?%s(?:\s++|\Z))*+" % _NUMBER)
+_NUMBER = rb"(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?"
+_ROW_START = re.compile(rb"([-+]?%s)(?:\s++qid:\d++)?(?:\s++|\Z)" % _NUMBER)
+_BAD_PAIR = re.compile(rb" (?!\d++:\+?%s )\S+" % _NUMBER)
 _FIRST_PAIR = re.compile(rb"\d+:[-+.\d]")
 _MAIL_START = re.compile(rb"From |[A-Za-z][\w-]*+:")
 
@@ -67,8 +67,8 @@ def _read_row(row: bytes) -> Document:
 
 
 def _read_pairs(pairs: bytes) -> Bag:
-    if rest := _PAIRS.sub(b"", pairs, count=1):
-        raise UnreadableError(f"expected id:count, neither negative, not {_first_item(rest)}")
+    if bad := _BAD_PAIR.search(b" %s " % b" ".join(pairs.split())):
+        raise UnreadableError(f"expected id:count, neither negative, not {_first_item(bad[0])}")
     numbers = np.array(pairs.replace(b":", b" ").split(), np.float64)
     ids, counts = numbers[::2], numbers[1::2]
     if ids.max(initial=0) >= 1 << HASH_BITS:

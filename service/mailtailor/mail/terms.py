@@ -10,7 +10,7 @@ from mailtailor.mail.markup import visible_text, without_code
 from mailtailor.mail.mime import Attachment, Text
 from mailtailor.mail.words import spell
 
-_LINK_HOST = re.compile(r"://(?:[^\s/@<>\"'?#]{1,100}+@)?+(\w[\w.-]{0,252})")
+_LINK_HOST = re.compile(r"://(?:[^\s/@<>\"'?#]{1,100}+@)?(\w[\w.-]{0,252})")
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,8}\Z")
 
 

@@ -4,13 +4,15 @@ import re
 import unicodedata
 from functools import lru_cache
 
-# ASCII letters in lower case, digits and the bytes of other characters; zero for all the rest.
+_SIGNS = "$!%"  # each is a word by itself, as other currency signs are
+# ASCII letters in lower case, digits, signs and the bytes of other characters; zero for the rest.
 _WORD_BYTES = bytes(
-    ord(chr(byte).lower()) if chr(byte).isalnum() else 0 for byte in range(128)
+    ord(character.lower()) if character.isalnum() or character in _SIGNS else 0
+    for character in map(chr, range(128))
 ) + bytes(range(128, 256))
 
-# NFKC is quadratic in a run of combining marks, so it gets short pieces, cut between words.
-_PIECE = re.compile(r".{1,400}\S{0,100}", re.DOTALL)
+# Short pieces, cut between words: most need no Unicode work, and NFKC is quadratic at worst.
+_PIECE = re.compile(r".{1,150}\S{0,350}", re.DOTALL)
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
@@ -28,11 +30,16 @@ _UNSPACED = re.compile(
 def spell(text: str) -> bytes:
     """The words of `text`, folded and in UTF-8, with zero bytes between them."""
     if not text.isascii():
-        pieces = _PIECE.findall(_INVISIBLE.sub("", text))
-        normal = "".join([unicodedata.normalize("NFKC", piece) for piece in pieces])
-        # One character can expand to eighteen.
-        text = _BEYOND_ASCII.sub(_spell_run, normal[: 2 * len(text) + 100])
+        pieces = _PIECE.findall(text)
+        text = "".join([piece if piece.isascii() else _spell_piece(piece) for piece in pieces])
+    for sign in _SIGNS:
+        text = text.replace(sign, f" {sign} ")
     return text.encode().translate(_WORD_BYTES)
+
+
+def _spell_piece(piece: str) -> str:
+    normal = unicodedata.normalize("NFKC", _INVISIBLE.sub("", piece))
+    return _BEYOND_ASCII.sub(_spell_run, normal[: 3 * len(piece)])  # one character can become 18
 
 
 def _spell_run(run: re.Match[str]) -> str:
@@ -42,7 +49,10 @@ def _spell_run(run: re.Match[str]) -> str:
 @lru_cache(maxsize=1 << 14)
 def _fold(character: str) -> str:
     """Letters, numbers and combining marks belong to words; anything else separates them."""
-    return character.casefold() if unicodedata.category(character)[0] in "LNM" else " "
+    category = unicodedata.category(character)
+    if category == "Sc":
+        return f" {character} "
+    return character.casefold() if category[0] in "LNM" else " "
 
 
 def _pairs(run: re.Match[str]) -> str:
