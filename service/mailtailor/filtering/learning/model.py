@@ -69,6 +69,21 @@ class LinearModel:
         arrays["features"] = np.cumsum(arrays["features"])
         return cls(**arrays)
 
+    def check(self) -> None:
+        """Raise ValueError unless this can score. For a model that comes from outside."""
+        words = self.features, self.weights, self.scales
+        curve = self.ham_losses, self.ham_margins
+        numbers = self.unknown_scale, self.intercept, self.ham_below
+        if not (
+            all(np.isfinite(part).all() for part in (*words, *curve, *numbers))
+            and all(part.shape == (len(self.features),) for part in words)
+            and all(part.shape == (max(len(self.ham_losses), 1),) for part in curve)
+            and not any(map(np.ndim, numbers))
+            and (np.diff(self.features) > 0).all()
+            and (self.ham_losses > 0).all()
+        ):
+            raise ValueError("the model's arrays don't fit together")
+
     def _look_up(
         self, features: NDArray[np.int64]
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
