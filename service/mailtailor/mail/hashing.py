@@ -79,5 +79,9 @@ def _hash_words(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
 
 
 def _tally(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    distinct, counts = np.unique(keys, return_counts=True)
-    return distinct, np.minimum(counts, MAX_COUNT).astype(np.uint8)
+    """`np.unique` with counts, sorting in place and at half its fixed cost."""
+    keys.sort()
+    is_edge = np.ones(len(keys) + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+    edges = is_edge.nonzero()[0]
+    return keys[edges[:-1]], np.minimum(edges[1:] - edges[:-1], MAX_COUNT).astype(np.uint8)

@@ -7,6 +7,7 @@ pattern here passes over the text once.
 import html
 import re
 from functools import lru_cache
+from itertools import repeat
 
 _UNSEEN = re.compile(
     r"<(?:!(?=--).*?(?:--!?>|\Z)|[!?][^>]*+>?|(script|style)\b.*?(?:</\1[^>]*+>?|\Z))",
@@ -33,6 +34,6 @@ def without_code(markup: str) -> str:
 def visible_text(markup: str) -> str:
     """Drop the tags. Inline ones leave no gap, so `fr<b></b>ee` is one word."""
     pieces = _TAG.split(markup)
-    pieces[1::2] = [_GAPS.get(name.lower(), "") for name in pieces[1::2]]
+    pieces[1::2] = map(_GAPS.get, map(str.lower, pieces[1::2]), repeat(""))
     text = "".join(pieces).replace("&nbsp;", " ")
     return _ENTITY.sub(lambda entity: _unescape(entity[0]), text)

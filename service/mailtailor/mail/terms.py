@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import repeat
 
 from mailtailor.mail.document import Namespace
 from mailtailor.mail.hashing import Terms
@@ -36,26 +38,28 @@ def terms_of(heading: Heading, text: str, hosts: list[str], attachments: list[At
         (Namespace.SUBJECT, subject),
         (Namespace.SENDER_NAME, spell(heading.sender_name)),
     ]
-    names = [
-        (Namespace.SENDER, heading.sender),
-        (Namespace.REPLY_DOMAIN, heading.reply_to.rpartition("@")[2]),
-        (Namespace.LIST, heading.list_id),
-    ]
-    names += [(Namespace.SENDER_DOMAIN, d) for d in _domains({heading.sender.rpartition("@")[2]})]
-    names += [(Namespace.LINK, domain) for domain in _domains(set(hosts))]
-    names += [(Namespace.ATTACHMENT, kind) for kind in _kinds(attachments)]
-    return Terms(passages, [named for named in names if named[1]])
+    names = []
+    if sender := heading.sender:
+        names.append((Namespace.SENDER, sender))
+        names += zip(repeat(Namespace.SENDER_DOMAIN), _domains(sender.rpartition("@")[2]))
+    if heading.reply_to:
+        names.append((Namespace.REPLY_DOMAIN, heading.reply_to.rpartition("@")[2]))
+    if heading.list_id:
+        names.append((Namespace.LIST, heading.list_id))
+    if hosts:
+        names += zip(repeat(Namespace.LINK), set().union(*map(_domains, set(hosts))))
+    if attachments:
+        names += zip(repeat(Namespace.ATTACHMENT), _kinds(attachments))
+    return Terms(passages, names)
 
 
-def _domains(hosts: set[str]) -> set[str]:
-    """Each host and its last two labels, which stay the same when a spammer varies the rest."""
-    domains = set()
-    for written in hosts:
-        host = written.lower().rstrip(".").removeprefix("www.")
-        domains.add(host)
-        if not host[-1:].isdigit():  # the end of an IP address means nothing
-            domains.add(".".join(host.split(".")[-2:]))
-    return domains
+@lru_cache(maxsize=4096)
+def _domains(written: str) -> frozenset[str]:
+    """A host and its last two labels, which stay the same when a spammer varies the rest."""
+    host = written.lower().rstrip(".").removeprefix("www.")
+    is_ip_address = host[-1:].isdigit()
+    parent = host if is_ip_address else ".".join(host.split(".")[-2:])
+    return frozenset({host, parent} - {""})
 
 
 def _kinds(attachments: list[Attachment]) -> Iterator[str]:
