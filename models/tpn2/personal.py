@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_consistent_length, check_non_negative
 
-from tpn2._base import UNLABELLED, BinaryClassifier, Floats, Mask, Matrix, Seed
+from tpn2._base import UNLABELLED, BinaryClassifier, Floats, Mask, Matrix, Seed, weighted_quantile
 from tpn2.multinomial import PositiveMultinomialNB, SeenWordsNB
 from tpn2.priors import clip_prior
 from tpn2.two_step import PEBL
@@ -39,8 +39,10 @@ class _Pool:
     spam: Mask
     ham: Mask
 
-    def called_spam(self, scores: Floats) -> Mask:
-        return self.spam | ((scores > 0) & ~self.ham)
+    def called_spam(self, scores: Floats, at_most: float = 1) -> Mask:
+        """What scores above 0, cut down to the share `at_most` of E that scores highest."""
+        least = weighted_quantile(scores, 1 - at_most, self.weight) if self.weight.any() else 0
+        return self.spam | ((scores > 0) & (scores >= least) & ~self.ham)
 
     def is_split_by(self, pos: Mask) -> bool:
         return bool(self.weight[pos].any() and self.weight[~pos].any())
@@ -51,7 +53,8 @@ class TPN2(BinaryClassifier):
 
     1. Naive Bayes, trained on the labelled mail, picks POS: the likely spam in the mailboxes.
     2. `PositiveMultinomialNB` learns from POS and the rest, U, and picks POS anew, until POS
-       repeats. It expects a share ``pi = (|E| p - |POS|) / |U|`` of spam in U.
+       repeats. It expects a share ``pi = (|E| p - |POS|) / |U|`` of spam in U. POS never
+       holds more than the share p of E, since the loop could not shrink it again.
     3. `PEBL` learns the final, linear model from POS and the rest.
 
     Word presence (0 or 1) works better as `X` than counts do.
@@ -145,7 +148,7 @@ class TPN2(BinaryClassifier):
 
         self.stages_: list[Stage] = []
         self._nbm = SeenWordsNB().fit(X[labelled], spam[labelled], weight[labelled])
-        pos = pool.called_spam(self._nbm.decision_function(pool.X))
+        pos = pool.called_spam(self._nbm.decision_function(pool.X), at_most=self.p)
         self.stages_.append(Stage("nbm", 1, int(pos.sum())))
 
         spam[~public] = self._settle(pool, pos)
@@ -177,7 +180,7 @@ class TPN2(BinaryClassifier):
             self._nbmp = PositiveMultinomialNB(pi).fit(pool.X, pos, pool.weight)
             # It judges all of E, where the share of spam is p; pi is the share in U alone.
             self._nbmp.intercept_[:] = logit(self.p)
-            pos = pool.called_spam(self._nbmp.decision_function(pool.X))
+            pos = pool.called_spam(self._nbmp.decision_function(pool.X), at_most=self.p)
         self.stages_.append(Stage("nbmp", len(met), int(pos.sum()), pi))
         return pos
 

@@ -100,8 +100,14 @@ def test_a_mailbox_that_cannot_be_split_leans_on_public_mail(mailbox):
 def test_a_cycle_ends_the_loop(monkeypatch):
     X, y, groups, truth = office()
     turns = iter([truth[40:] == 1, truth[40:] == 0] * 20)
-    monkeypatch.setattr(_Pool, "called_spam", lambda pool, scores: next(turns))
+    monkeypatch.setattr(_Pool, "called_spam", lambda pool, scores, at_most=1: next(turns))
     assert fit(X, y, groups).stages_[1].rounds == 2
+
+
+def test_pos_holds_no_more_than_the_share_p():
+    X, y, groups, _ = office()
+    stages = fit(X, y, groups, w=1, p=0.1).stages_
+    assert [stage.positives for stage in stages[:2]] == pytest.approx([12, 12], abs=1)
 
 
 def test_rounds_are_capped():
