@@ -1,0 +1,78 @@
+"""Every setting. Each is read from the environment as MAILTAILOR_<NAME>."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import (
+    AfterValidator,
+    ByteSize,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from mailtailor.data_folder import data_folder
+from mailtailor.mail.containers import ContainerLimits
+from mailtailor.mail.reading import ReadingLimits
+
+HamLoss = Annotated[float, Field(ge=0.0001, le=0.2)]
+Size = Annotated[ByteSize, Field(gt=0)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="MAILTAILOR_", env_ignore_empty=True)
+
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(default_factory=data_folder)
+    api_key: SecretStr | None = None
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    starter: bool = True
+    max_ham_lost: HamLoss = 0.005
+    pooling: bool = True
+    auto_train: bool = True
+    quiet_seconds: NonNegativeFloat = 60
+    retrain_seconds: NonNegativeFloat = 3600
+    workers: NonNegativeInt = 1
+    lease_seconds: PositiveFloat = 30
+    drain_seconds: PositiveInt = 25
+    cached_models: PositiveInt = 256
+
+    max_message_size: Size = ByteSize(ContainerLimits().message_bytes)
+    max_upload_size: Size = ByteSize(8 * 2**30)
+    max_expanded_size: Size = ByteSize(ContainerLimits().expanded_bytes)
+    max_archive_entries: PositiveInt = ContainerLimits().entries
+    max_json_size: Size = ByteSize(32 * 2**20)
+    max_mime_depth: PositiveInt = ReadingLimits().mime_depth
+    max_text_size: Size = ByteSize(ReadingLimits().text_bytes)
+    max_messages_per_user: PositiveInt = 500_000
+    max_messages_per_classify: PositiveInt = 100_000
+    max_queued_jobs: PositiveInt = 1000
+
+    keep_models: PositiveInt = 5
+    keep_jobs_days: PositiveFloat = 30
+    keep_messages: PositiveInt | None = None
+    keep_messages_days: PositiveFloat | None = None
+
+    @property
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir / 'mailtailor.db'}"
+
+    @property
+    def container_limits(self) -> ContainerLimits:
+        return ContainerLimits(
+            message_bytes=self.max_message_size,
+            expanded_bytes=self.max_expanded_size,
+            entries=self.max_archive_entries,
+        )
+
+    @property
+    def reading_limits(self) -> ReadingLimits:
+        return ReadingLimits(mime_depth=self.max_mime_depth, text_bytes=self.max_text_size)

@@ -1,0 +1,1 @@
+"""The tables and every query. Queries take a transaction, so that use cases can combine them."""

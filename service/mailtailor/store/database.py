@@ -1,0 +1,126 @@
+"""Connections and transactions: the one place where SQLite and PostgreSQL differ."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeAlias
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
+
+from mailtailor.errors import Conflict, Invalid, NotFound, Unavailable
+
+Transaction: TypeAlias = Connection
+
+SQLITE_PRAGMAS = (
+    "page_size = 16384",  # small pages would waste a fifth of the file on rows of 1 KB
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "journal_size_limit = 67108864",
+)
+SQLITE_BUSY_SECONDS = 60
+MIGRATION_LOCK = 0x6D61696C
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self._engine = _engine(url)
+        self._sqlite = self._engine.dialect.name == "sqlite"
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        """A snapshot. It never waits for a writer."""
+        return self._transaction("BEGIN", "REPEATABLE READ")
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        """All or nothing. Writers that must take turns lock a row first."""
+        return self._transaction("BEGIN IMMEDIATE", "READ COMMITTED")
+
+    def migrate(self) -> None:
+        config = Config()
+        config.set_main_option("script_location", "mailtailor_migrations:.")
+        with self.writing() as tx:
+            if not self._sqlite:
+                tx.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
+            config.attributes["connection"] = tx
+            try:
+                command.upgrade(config, "head")
+            except CommandError as error:
+                raise Conflict(f"The database is of a newer mailtailor: {error}.") from error
+
+    def back_up(self, file: Path) -> None:
+        if not self._sqlite:
+            raise Invalid("This copies SQLite only. Back up PostgreSQL with pg_dump.")
+        if not Path(self._engine.url.database or "").is_file():
+            raise NotFound(f"There is no database at {self._engine.url.database}.")
+        file.touch(mode=0o600, exist_ok=False)
+        try:
+            with _failures_as_problems(), self._engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(file),))
+        except BaseException:
+            file.unlink()  # half a backup is worse than none
+            raise
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, sqlite_begin: str, isolation: str) -> Iterator[Transaction]:
+        with _failures_as_problems(), self._engine.connect() as tx:
+            if self._sqlite:
+                tx.exec_driver_sql(sqlite_begin)
+            else:
+                tx.execution_options(isolation_level=isolation)
+            yield tx
+            tx.commit()
+
+
+@contextmanager
+def _failures_as_problems() -> Iterator[None]:
+    try:
+        yield
+    except (exc.OperationalError, exc.InterfaceError) as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise Unavailable(f"The database failed: {cause}.") from error
+    except exc.TimeoutError as error:
+        raise Unavailable("All database connections are busy.") from error
+    except exc.IntegrityError as error:
+        raise Conflict("Another request changed the same thing; try again.") from error
+
+
+def _engine(url: str) -> Engine:
+    try:
+        address = make_url(url)
+    except (exc.ArgumentError, ValueError):
+        raise Invalid("MAILTAILOR_DATABASE_URL is not a URL.") from None
+    options = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
+    if address.get_backend_name() == "sqlite":
+        # The driver's own transaction handling cannot begin with the write lock.
+        driver = {"isolation_level": None, "timeout": SQLITE_BUSY_SECONDS}
+        engine = create_engine(address, connect_args=driver, **options)
+        event.listen(engine, "connect", _set_pragmas)
+        return engine
+    if address.get_backend_name() not in ("postgres", "postgresql"):
+        raise Invalid("MAILTAILOR_DATABASE_URL must start with postgresql:// or sqlite:///.")
+    try:
+        return create_engine(
+            address.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 5},
+            pool_pre_ping=True,
+            **options,
+        )
+    except ImportError:
+        raise Invalid("PostgreSQL needs the extra [cluster]: pip install '.[cluster]'.") from None
+
+
+def _set_pragmas(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,159 @@
+"""Jobs, as whoever asked for one sees it. A job's state is derived from its tasks."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, delete, exists, func, insert, select, true, update
+
+from mailtailor.store.database import Transaction, now
+from mailtailor.store.models import Recipe
+from mailtailor.store.tables import jobs, tasks, users
+
+State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+UNFINISHED = ("queued", "running")
+
+t = tasks.c
+
+
+@dataclass(frozen=True)
+class Order:
+    """One model to train: a user's, or else the base model of the space."""
+
+    user_id: int | None
+    space: str
+    recipe: Recipe
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    state: State
+    stage: str | None
+    progress: float
+    error: str | None
+    tasks: int
+    automatic: bool
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Outcome:
+    position: int
+    user: str | None
+    state: State
+    stage: str | None
+    model_version: int | None
+    warning: str | None
+    error: str | None
+
+
+def add(tx: Transaction, orders: Sequence[Order], digest: str, automatic: bool) -> str:
+    moment = now()
+    job_id = f"{int(moment.timestamp() * 1e6):014x}{secrets.token_hex(5)}"  # sorts by age
+    tx.execute(
+        insert(jobs).values(id=job_id, digest=digest, automatic=automatic, created_at=moment)
+    )
+    fresh = {"job_id": job_id, "state": "queued", "attempt": 0, "progress": 0, "seen_at": moment}
+    rows = [fresh | asdict(order) | {"position": place} for place, order in enumerate(orders)]
+    tx.execute(insert(tasks), rows)
+    return job_id
+
+
+def last_if_unstarted(tx: Transaction, digest: str) -> str | None:
+    """An equal job that is still to run, and that no later order for its users would undo."""
+    job_id: str | None = tx.scalar(select(func.max(jobs.c.id)).where(jobs.c.digest == digest))
+    later = tasks.alias()
+    overtaken = exists().where(later.c.user_id == t.user_id, later.c.id > t.id)
+    spoilt = select(t.id).where(t.job_id == job_id, (t.state != "queued") | overtaken)
+    return None if tx.execute(spoilt.limit(1)).first() else job_id
+
+
+def count_waiting(tx: Transaction) -> int:
+    return tx.scalar(select(func.count(t.job_id.distinct())).where(t.state == "queued")) or 0
+
+
+def get(tx: Transaction, job_id: str, user_id: int | None = None) -> Job | None:
+    """With `user_id`, here and below, only that user's part of a job is seen."""
+    job = tx.execute(select(jobs).where(jobs.c.id == job_id)).first()
+    query = select(t.state, func.count(), func.sum(t.progress)).where(_of(job_id, user_id))
+    groups = tx.execute(query.group_by(t.state)).all()
+    if job is None or (user_id is not None and not groups):
+        return None
+    counts = {state: count for state, count, _ in groups}
+    done = sum(progress if state in UNFINISHED else count for state, count, progress in groups)
+    running = outcomes(tx, job_id, user_id, state="running") if "running" in counts else []
+    failed = outcomes(tx, job_id, user_id, state="failed") if "failed" in counts else []
+    return Job(
+        id=job_id,
+        state=_state(counts),
+        stage=running[0].stage if running else None,
+        progress=done / sum(counts.values()) if counts else 1,
+        error=_error(failed[0], counts["failed"]) if failed else None,
+        tasks=sum(counts.values()),
+        automatic=job.automatic,
+        created_at=job.created_at,
+    )
+
+
+def listed(tx: Transaction, user_id: int | None, before: str, limit: int) -> list[Job]:
+    """Newest first."""
+    query = select(jobs.c.id).order_by(jobs.c.id.desc()).limit(limit)
+    if before:
+        query = query.where(jobs.c.id < before)
+    if user_id is not None:
+        query = query.where(jobs.c.id.in_(select(t.job_id).where(t.user_id == user_id)))
+    return [job for job_id in tx.scalars(query).all() if (job := get(tx, job_id, user_id))]
+
+
+def outcomes(
+    tx: Transaction,
+    job_id: str,
+    user_id: int | None = None,
+    *,
+    state: State | None = None,
+    after: int = -1,
+    limit: int = 1,
+) -> list[Outcome]:
+    query = (
+        select(t.position, users.c.name, t.state, t.stage, t.model_version, t.warning, t.error)
+        .outerjoin(users)
+        .where(_of(job_id, user_id), t.position > after, t.state == state if state else true())
+    )
+    return [Outcome(*row) for row in tx.execute(query.order_by(t.position).limit(limit))]
+
+
+def cancel(tx: Transaction, job_id: str, user_id: int | None) -> None:
+    query = update(tasks).where(_of(job_id, user_id), t.state.in_(UNFINISHED))
+    tx.execute(query.values(state="cancelled", stage=None, seen_at=now()))
+
+
+def remove(tx: Transaction, job_id: str) -> None:
+    tx.execute(delete(jobs).where(jobs.c.id == job_id))
+
+
+def remove_ended(tx: Transaction, created_before: datetime) -> None:
+    unfinished = exists().where(t.job_id == jobs.c.id, t.state.in_(UNFINISHED))
+    tx.execute(delete(jobs).where(jobs.c.created_at < created_before, ~unfinished))
+
+
+def _of(job_id: str, user_id: int | None) -> ColumnElement[bool]:
+    return (t.job_id == job_id) & (true() if user_id is None else t.user_id == user_id)
+
+
+def _state(counts: dict[str, int]) -> State:
+    if counts.keys() == {"queued"}:
+        return "queued"
+    if counts.keys() & UNFINISHED:
+        return "running"
+    if "failed" in counts:
+        return "failed"
+    # No task is left when the job's only user has been deleted.
+    return "succeeded" if counts.keys() == {"succeeded"} else "cancelled"
+
+
+def _error(first: Outcome, failures: int) -> str:
+    others = f" ({failures - 1} more failed.)" if failures > 1 else ""
+    return f"{first.user or 'Base model'}: {first.error}{others}"

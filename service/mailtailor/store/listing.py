@@ -1,0 +1,95 @@
+"""Users' messages as people see them: searched, sorted and paged."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, func, literal, or_, select, tuple_
+
+from mailtailor.mail.document import Label
+from mailtailor.store.database import Transaction
+from mailtailor.store.tables import messages
+
+Sort = Literal["id", "score", "-score", "date", "-date", "doubt"]
+Position = tuple[Any, str]  # a message's sort key and id
+
+c = messages.c
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: str
+    sender: str
+    subject: str
+    date: datetime | None
+    folder: str | None
+    label: Label | None
+    ruling: Label | None
+    margin: float | None
+
+
+@dataclass(frozen=True)
+class Selection:
+    id: str | None = None
+    search: str = ""
+    label: Label | Literal["none"] | None = None
+    above: float | None = None
+    below: float | None = None
+    between: tuple[float, float] | None = None
+
+
+def page(
+    tx: Transaction,
+    user_id: int,
+    selection: Selection,
+    limit: int,
+    sort: Sort = "id",
+    after: Position | None = None,
+    doubtful_margin: float = 0,
+) -> list[tuple[Listed, Position]]:
+    key = _sort_key(sort, doubtful_margin)
+    order = [c.id] if sort == "id" else [key, c.id]
+    falling = sort.startswith("-")
+    query = select(
+        c.id, c.sender, c.subject, c.date, c.folder, c.label, c.ruling, c.margin, key.label("key")
+    ).where(c.user_id == user_id, *_conditions(selection))
+    if sort == "doubt":
+        query = query.where(c.ruling.is_(None))
+    if after:
+        last = tuple_(*[literal(after[0], key.type), literal(after[1])][-len(order) :])
+        query = query.where(tuple_(*order) < last if falling else tuple_(*order) > last)
+    query = query.order_by(*(column.desc() if falling else column for column in order))
+    return [(Listed(*row[:-1]), (row.key, row.id)) for row in tx.execute(query.limit(limit))]
+
+
+def margins(tx: Transaction, user_id: int) -> list[float]:
+    return list(tx.scalars(select(c.margin).where(c.user_id == user_id, c.margin.is_not(None))))
+
+
+def _sort_key(sort: Sort, doubtful_margin: float) -> ColumnElement[Any]:
+    match sort:
+        case "id":
+            return c.id
+        case "score" | "-score":
+            return c.margin
+        case "date" | "-date":
+            return func.coalesce(c.date, c.added_at)
+        case "doubt":
+            return func.abs(c.margin - doubtful_margin, type_=c.margin.type)
+
+
+def _conditions(selection: Selection) -> list[ColumnElement[bool]]:
+    conditions = []
+    if selection.id is not None:
+        conditions.append(c.id == selection.id)
+    if text := selection.search:
+        conditions.append(or_(*(f.icontains(text, autoescape=True) for f in (c.sender, c.subject))))
+    if selection.label:
+        conditions.append(c.label == (None if selection.label == "none" else selection.label))
+    if selection.above is not None:
+        conditions.append(c.margin > selection.above)
+    if selection.below is not None:
+        conditions.append(c.margin < selection.below)
+    if selection.between:
+        conditions.append(c.margin.between(*selection.between))
+    return conditions

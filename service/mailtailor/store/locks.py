@@ -1,0 +1,20 @@
+"""Turn-taking between processes, until the end of the transaction."""
+
+from typing import Literal
+
+from sqlalchemy import select, update
+
+from mailtailor.store.database import Transaction
+from mailtailor.store.tables import locks
+
+Name = Literal["corpora", "first-key", "jobs", "names", "starter"]
+
+
+def take(tx: Transaction, name: Name) -> None:
+    tx.execute(select(locks).where(locks.c.name == name).with_for_update()).one()
+
+
+def first_time(tx: Transaction, name: Name) -> bool:
+    """True in exactly one committed transaction over the database's life."""
+    undone = update(locks).where(locks.c.name == name, ~locks.c.done)
+    return tx.execute(undone.values(done=True)).rowcount == 1

@@ -1,0 +1,109 @@
+"""Users' messages as training and scoring need them: words, labels and fingerprints."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, bindparam, delete, select, union_all
+
+from mailtailor.mail.document import Bag, Document, Label
+from mailtailor.mail.likeness import fingerprint
+from mailtailor.mail.packing import unpack
+from mailtailor.store import documents
+from mailtailor.store.database import Transaction
+from mailtailor.store.tables import BAND_NAMES, messages
+
+BATCH = 1000
+
+c = messages.c
+_WORDS = select(c.id, c.words, c.label, c.ruling)
+
+
+class Words(NamedTuple):
+    id: str
+    bag: Bag
+    label: Label | None
+    ruling: Label | None
+
+
+def row_of(document: Document) -> documents.Row:
+    bands = dict(zip(BAND_NAMES, fingerprint(document.bag), strict=True))
+    return documents.row_of(document) | bands
+
+
+def known(tx: Transaction, user_id: int, ids: Sequence[str]) -> dict[str, documents.Row]:
+    return documents.known(tx, c.user_id, user_id, ids)
+
+
+def add(tx: Transaction, user_id: int, rows: Sequence[documents.Row]) -> None:
+    documents.add(tx, c.user_id, user_id, rows)
+
+
+def change(tx: Transaction, user_id: int, changes: Mapping[str, documents.Row]) -> None:
+    documents.change(tx, c.user_id, user_id, changes)
+
+
+def remove(tx: Transaction, user_id: int, ids: Sequence[str]) -> int:
+    return tx.execute(delete(messages).where(c.user_id == user_id, c.id.in_(ids))).rowcount
+
+
+def words(tx: Transaction, user_id: int, ids: Sequence[str]) -> list[Words]:
+    return [_words(row) for row in tx.execute(_WORDS.where(c.user_id == user_id, c.id.in_(ids)))]
+
+
+def sample(tx: Transaction, user_id: int, size: int, after: str = "") -> list[Words]:
+    """The first by id, which is a fair sample, since ids are digests."""
+    query = _WORDS.where(c.user_id == user_id, c.id > after).order_by(c.id).limit(size)
+    return [_words(row) for row in tx.execute(query)]
+
+
+def in_batches(tx: Transaction, user_id: int) -> Iterator[list[Words]]:
+    after = ""
+    while batch := sample(tx, user_id, BATCH, after):
+        yield batch
+        after = batch[-1].id
+
+
+def whole_rows(tx: Transaction, user_id: int) -> Iterator[documents.Row]:
+    query = select(messages).where(c.user_id == user_id).order_by(c.id)
+    yield from map(dict, tx.execute(query.execution_options(yield_per=BATCH)).mappings())
+
+
+def _sharing_query(labelled: bool) -> Any:
+    # A union, because planners don't use the bands' indexes for an OR.
+    theirs = _WORDS.where(
+        c.user_id == bindparam("user"), c.label.is_not(None) if labelled else c.label.is_(None)
+    )
+    columns = ("id", *BAND_NAMES)
+    return union_all(*(theirs.where(c[n].in_(bindparam(n, expanding=True))) for n in columns))
+
+
+_SHARING = {labelled: _sharing_query(labelled) for labelled in (False, True)}
+
+
+def sharing_a_band(
+    tx: Transaction,
+    user_id: int,
+    ids: Collection[str],
+    fingerprints: Sequence[tuple[int, ...]],
+    *,
+    labelled: bool,
+) -> list[Words]:
+    """These messages and all that may be near copies of them: the labelled, or the others."""
+    bands = {name: list({f[band] for f in fingerprints}) for band, name in enumerate(BAND_NAMES)}
+    rows = tx.execute(_SHARING[labelled], {"user": user_id, "id": list(ids), **bands})
+    return [_words(row) for row in {row.id: row for row in rows}.values()]
+
+
+def oldest_unlabelled(
+    tx: Transaction, user_id: int, limit: int, added_before: datetime | None = None
+) -> list[str]:
+    query = select(c.id).where(c.user_id == user_id, c.label.is_(None))
+    if added_before:
+        query = query.where(c.added_at < added_before)
+    return list(tx.scalars(query.order_by(c.added_at, c.date.nulls_first(), c.id).limit(limit)))
+
+
+def _words(row: Row[*tuple[Any, ...]]) -> Words:
+    id, packed, label, ruling = row
+    return Words(id, unpack(packed), label, ruling)

@@ -1,0 +1,202 @@
+"""The schema. A change here needs a revision in mailtailor_migrations."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    TypeDecorator,
+)
+
+from mailtailor.mail.likeness import BANDS
+
+
+class Moment(TypeDecorator[datetime]):
+    """UTC in both directions, since SQLite keeps no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _part_of(parent: str) -> ForeignKey:
+    return ForeignKey(f"{parent}.id", ondelete="CASCADE")
+
+
+def _document_columns() -> list[Column[Any]]:
+    return [
+        Column("sender", String, nullable=False),
+        Column("subject", String, nullable=False),
+        Column("date", Moment),
+        Column("feature_version", Integer, nullable=False),
+        Column("words", LargeBinary, nullable=False),  # last: SQLite reads a row from the left
+    ]
+
+
+# One row for each thing that processes take turns at.
+locks = Table(
+    "locks",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("done", Boolean, nullable=False),  # for what is done only once
+)
+
+spaces = Table(
+    "spaces",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("base_id", Integer),
+    Column("changed_at", Moment),  # set while the base model lags behind the corpora
+)
+
+corpora = Table(
+    "corpora",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False, unique=True),
+    Column("space", String, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    sqlite_autoincrement=True,  # here and below: caches rely on an id never coming back
+)
+
+corpus_messages = Table(
+    "corpus_messages",
+    metadata,
+    Column("corpus_id", _part_of("corpora"), primary_key=True),
+    Column("id", String, primary_key=True),
+    Column("label", String, nullable=False),
+    *_document_columns(),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", String, nullable=False, unique=True),
+    Column("name", String, nullable=False, unique=True),
+    Column("space", String, nullable=False),
+    Column("in_pool", Boolean, nullable=False),
+    Column("max_ham_lost", Double),
+    Column("message_count", Integer, nullable=False),
+    Column("label_count", Integer, nullable=False),
+    Column("model_id", Integer),  # the live model; without one, the space's base serves
+    Column("scored_with", Integer),  # the model that the stored margins come from
+    Column("last_version", Integer, nullable=False),
+    Column("changed_since", Moment, index=True),  # the first change that no training has seen
+    Column("changed_at", Moment),  # the latest
+    Column("trained_at", Moment),
+    Column("created_at", Moment, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# A user's name and aliases, so that one key keeps them all distinct.
+user_names = Table(
+    "user_names",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("user_id", _part_of("users"), nullable=False, index=True),
+)
+
+BAND_NAMES = [f"band{band}" for band in range(BANDS)]
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("user_id", _part_of("users"), primary_key=True),
+    Column("id", String, primary_key=True),
+    Column("label", String),
+    Column("ruling", String),  # the label that decides: its own, or that of a near copy
+    Column("margin", Double),
+    Column("folder", String),
+    Column("added_at", Moment, nullable=False),
+    *(Column(band, Integer, nullable=False) for band in BAND_NAMES),
+    *_document_columns(),
+    *(Index(None, "user_id", column) for column in ("margin", *BAND_NAMES)),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("user_id", _part_of("users")),  # none for a base model
+    Column("version", Integer, nullable=False),
+    Column("base_id", ForeignKey("models.id"), index=True),
+    Column("signature", String, index=True),  # of a base model's corpora
+    Column("recipe", JSON, nullable=False),
+    Column("report", JSON, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("arrays", LargeBinary, nullable=False),
+    Index(None, "user_id", "version", unique=True),
+    sqlite_autoincrement=True,
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("digest", String, nullable=False, index=True),  # equal for equal requests
+    Column("automatic", Boolean, nullable=False),
+    Column("created_at", Moment, nullable=False, index=True),
+)
+
+# One model to train: the unit that workers share out.
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("job_id", _part_of("jobs"), nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("user_id", _part_of("users"), index=True),  # none for the space's base model
+    Column("space", String, nullable=False),
+    Column("recipe", JSON, nullable=False),
+    Column("state", String, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("stage", String),
+    Column("progress", Double, nullable=False),
+    Column("error", String),
+    Column("warning", String),
+    Column("model_version", Integer),
+    Column("seen_at", Moment, nullable=False),  # when queued, last heard of, or ended
+    Index(None, "job_id", "state"),
+    Index(None, "state", "position", "id"),
+    sqlite_autoincrement=True,
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("digest", String, nullable=False, unique=True),
+    Column("name", String, nullable=False),
+    Column("scope", String, nullable=False),
+    Column("user_id", _part_of("users"), index=True),
+    Column("created_at", Moment, nullable=False),
+)

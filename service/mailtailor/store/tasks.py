@@ -1,0 +1,76 @@
+"""The queue, as workers see it. A task is held on a lease that its worker keeps renewing."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import exists, func, select, update
+
+from mailtailor.store.database import Transaction, now
+from mailtailor.store.jobs import UNFINISHED
+from mailtailor.store.models import Recipe
+from mailtailor.store.tables import jobs, tasks
+
+MOST_ATTEMPTS = 3
+
+t = tasks.c
+_earlier = tasks.alias()
+# The tasks of a user, or of a base model, run one at a time and in order,
+# so that an older model never replaces a newer.
+_AHEAD = exists().where(_earlier.c.id < t.id, _earlier.c.state.in_(UNFINISHED))
+_BLOCKED = _AHEAD.where(_earlier.c.user_id == t.user_id) | (
+    t.user_id.is_(None) & _AHEAD.where(_earlier.c.user_id.is_(None), _earlier.c.space == t.space)
+)
+# By position, so that a small job doesn't wait for the end of a large one.
+_READY = select(t.id).where(t.state == "queued", ~_BLOCKED).order_by(t.position, t.id)
+
+
+@dataclass(frozen=True)
+class Task:
+    id: int
+    attempt: int
+    job_id: str
+    user_id: int | None
+    space: str
+    recipe: Recipe
+    automatic: bool
+
+
+def ready(tx: Transaction, limit: int) -> int:
+    """How many tasks could start now, counted up to the limit."""
+    return len(tx.execute(_READY.limit(limit)).all())
+
+
+def claim(tx: Transaction) -> Task | None:
+    task_id = tx.scalar(_READY.limit(1).with_for_update(skip_locked=True, of=tasks))
+    if task_id is None:
+        return None
+    query = update(tasks).where(t.id == task_id)
+    started = query.values(state="running", stage="loading", attempt=t.attempt + 1, seen_at=now())
+    row = tx.execute(started.returning(tasks)).one()
+    automatic = tx.execute(select(jobs.c.automatic).where(jobs.c.id == row.job_id)).scalar_one()
+    recipe = Recipe(**row.recipe)
+    return Task(row.id, row.attempt, row.job_id, row.user_id, row.space, recipe, automatic)
+
+
+def report(tx: Transaction, task: Task, **values: Any) -> bool:
+    """Renew the lease and set columns. False once the task was cancelled, deleted or retaken."""
+    held = update(tasks).where(t.id == task.id, t.attempt == task.attempt, t.state == "running")
+    return tx.execute(held.values(seen_at=now(), **values)).rowcount == 1
+
+
+def any_lapsed(tx: Transaction, unseen_since: datetime) -> bool:
+    query = select(t.id).where(t.state == "running", t.seen_at < unseen_since)
+    return tx.execute(query.limit(1)).first() is not None
+
+
+def take_back_lapsed(tx: Transaction, unseen_since: datetime) -> None:
+    lapsed = update(tasks).where(t.state == "running", t.seen_at < unseen_since)
+    error = f"The worker was lost {MOST_ATTEMPTS} times. It may have run out of memory or disk."
+    given_up = lapsed.where(t.attempt >= MOST_ATTEMPTS)
+    tx.execute(given_up.values(state="failed", stage=None, error=error, seen_at=now()))
+    tx.execute(lapsed.values(state="queued", stage=None, progress=0, seen_at=now()))
+
+
+def count_by_state(tx: Transaction) -> dict[str, int]:
+    return dict(tx.execute(select(t.state, func.count()).group_by(t.state)).all())

@@ -1,0 +1,151 @@
+"""Users and their names."""
+
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    or_,
+    select,
+    update,
+)
+
+from mailtailor.store.database import Transaction, now
+from mailtailor.store.jobs import UNFINISHED
+from mailtailor.store.tables import Moment, spaces, tasks, user_names, users
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    id: int
+    key: str
+    name: str
+    space: str
+    in_pool: bool
+    max_ham_lost: float | None
+    message_count: int
+    label_count: int
+    model_id: int | None
+    scored_with: int | None
+    last_version: int
+    changed_since: datetime | None
+    changed_at: datetime | None
+    trained_at: datetime | None
+    created_at: datetime
+
+
+_BY_NAME = select(users).join(user_names).where(user_names.c.name == bindparam("name"))
+
+
+def named(tx: Transaction, name: str) -> User | None:
+    row = tx.execute(_BY_NAME, {"name": name}).first()
+    return User(*row) if row else None
+
+
+def get(tx: Transaction, user_id: int, *, lock: bool = False) -> User | None:
+    """Whoever changes a user's mail, labels or models holds this lock."""
+    query = select(users).where(users.c.id == user_id)
+    row = tx.execute(query.with_for_update(key_share=True) if lock else query).first()
+    return User(*row) if row else None
+
+
+def listed(
+    tx: Transaction, after: str = "", limit: int | None = None, search: str = ""
+) -> list[User]:
+    query = select(users).where(users.c.name > after).order_by(users.c.name).limit(limit)
+    if search:
+        query = query.where(users.c.name.icontains(search, autoescape=True))
+    return [User(*row) for row in tx.execute(query)]
+
+
+def totals(tx: Transaction) -> tuple[int, int]:
+    """How many users, and how many messages of theirs."""
+    query = select(func.count(), func.coalesce(func.sum(users.c.message_count), 0))
+    people, messages = tx.execute(query).one()
+    return people, messages
+
+
+def add(tx: Transaction, name: str, space: str) -> User:
+    counters = {"message_count": 0, "label_count": 0, "last_version": 0}
+    values = {"key": secrets.token_hex(12), "name": name, "space": space, "created_at": now()}
+    query = insert(users).values(in_pool=True, **values, **counters).returning(users)
+    user = User(**tx.execute(query).mappings().one())
+    set_names(tx, user.id, name, [])
+    return user
+
+
+def change(tx: Transaction, user_id: int, **values: Any) -> User:
+    query = update(users).where(users.c.id == user_id).values(**values).returning(users)
+    return User(**tx.execute(query).mappings().one())
+
+
+def remove(tx: Transaction, user_id: int) -> None:
+    tx.execute(delete(users).where(users.c.id == user_id))
+
+
+def aliases(tx: Transaction, user: User) -> list[str]:
+    query = select(user_names.c.name).where(user_names.c.user_id == user.id)
+    return sorted(set(tx.scalars(query)) - {user.name})
+
+
+def set_names(tx: Transaction, user_id: int, name: str, aliases: Collection[str]) -> None:
+    tx.execute(delete(user_names).where(user_names.c.user_id == user_id))
+    tx.execute(insert(user_names), [{"name": n, "user_id": user_id} for n in {name, *aliases}])
+    tx.execute(update(users).where(users.c.id == user_id).values(name=name))
+
+
+def note_change(tx: Transaction, user_id: int, messages: int = 0, labels: int = 0) -> User:
+    """Count what was added or removed, and put the user in line for a retraining."""
+    return change(
+        tx,
+        user_id,
+        message_count=users.c.message_count + messages,
+        label_count=users.c.label_count + labels,
+        **_changed_now(),
+    )
+
+
+def note_new_corpora(tx: Transaction, space: str, since: datetime) -> None:
+    behind = update(users).where(users.c.space == space, users.c.trained_at < since)
+    tx.execute(behind.values(**_changed_now()))
+
+
+def note_training(tx: Transaction, user_ids: Sequence[int]) -> None:
+    seen = {"changed_since": None, "changed_at": None, "trained_at": now()}
+    tx.execute(update(users).where(users.c.id.in_(user_ids)).values(**seen))
+
+
+def due(
+    tx: Transaction, quiet_since: datetime, waiting_since: datetime, rested_since: datetime
+) -> list[User]:
+    """Those with changes to learn, whose space has a model to start from."""
+    in_line = exists().where(tasks.c.user_id == users.c.id, tasks.c.state.in_(UNFINISHED))
+    query = select(users).where(
+        users.c.changed_since <= quiet_since,
+        or_(users.c.changed_at <= quiet_since, users.c.changed_since <= waiting_since),
+        or_(users.c.model_id.is_(None), users.c.trained_at <= rested_since),
+        users.c.space.in_(select(spaces.c.name).where(spaces.c.base_id.is_not(None))),
+        ~in_line,
+    )
+    return [User(*row) for row in tx.execute(query.order_by(users.c.changed_since).limit(1000))]
+
+
+def pool_members(tx: Transaction, space: str, limit: int) -> list[User]:
+    """A sample that nobody can get into by their choice of name: keys are random."""
+    query = select(users).where(users.c.space == space, users.c.in_pool, users.c.message_count > 0)
+    sample = [User(*row) for row in tx.execute(query.order_by(users.c.key).limit(limit))]
+    return sorted(sample, key=lambda user: user.name)
+
+
+def _changed_now() -> dict[str, ColumnElement[datetime]]:
+    moment = literal(now(), Moment)
+    return {"changed_at": moment, "changed_since": func.coalesce(users.c.changed_since, moment)}
