@@ -1,0 +1,117 @@
+"""Scoring mail without storing it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from mailtailor import metrics
+from mailtailor.errors import Invalid, TooLarge
+from mailtailor.filtering import near_copies, people, scoring
+from mailtailor.filtering.scoring import LABEL_TERMS, ModelKind, Scorer, Verdict, score_of
+from mailtailor.filtering.service import Service
+from mailtailor.filtering.uploads import Entry, Upload
+from mailtailor.mail.document import Document, Label
+from mailtailor.mail.reading import words_of
+from mailtailor.store.database import Transaction
+from mailtailor.store.users import User
+
+MOST_EXPLAINED = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One part of a margin: a word of the message, the model's intercept, or the user's label."""
+
+    kind: Literal["word", "intercept", "label"]
+    word: str | None
+    weight: float
+
+
+@dataclass(slots=True)
+class Scored:
+    id: str
+    score: float
+    verdict: Verdict
+    margin: float
+    model: ModelKind
+    model_version: int
+    spam_threshold: float
+    base_score: float | None = None
+    explanation: list[Term] | None = None
+
+
+@dataclass(slots=True)
+class Unscored:
+    error: str
+
+
+def classify(
+    service: Service, name: str, upload: Upload, *, explain: bool = False
+) -> list[Scored | Unscored]:
+    """One result for each message, in order. A name that no user has gets the base model."""
+    most = MOST_EXPLAINED if explain else service.settings.max_messages_per_classify
+    results: list[Scored | Unscored] = []
+    for entries in upload.batches(service.settings):
+        if len(results) + len(entries) > most:
+            raise TooLarge(f"Send at most {most:,} messages in one request.")
+        with service.db.reading() as tx:
+            user = people.find(tx, name)
+            space = upload.space_for(name, user.space if user else None)
+            results += _classify(service, tx, user, space, entries, explain)
+    if not results:
+        raise Invalid("There is nothing to classify: the upload is empty.")
+    if len(results) == 1 and isinstance(results[0], Unscored):
+        raise Invalid(f"The message cannot be read: {results[0].error}.")
+    for kind, count in Counter(
+        (r.verdict, r.model) for r in results if isinstance(r, Scored)
+    ).items():
+        metrics.VERDICTS.labels(*kind).inc(count)
+    return results
+
+
+def _classify(
+    service: Service,
+    tx: Transaction,
+    user: User | None,
+    space: str,
+    entries: Sequence[Entry],
+    explain: bool,
+) -> list[Scored | Unscored]:
+    scorer = scoring.live_scorer(service, tx, user, space)
+    if scorer is None:
+        raise scoring.no_model(space)
+    base = scoring.base_scorer(service, tx, user, scorer) if explain else None
+    documents = [content for content, _ in entries if isinstance(content, Document)]
+    rulings = near_copies.rulings(tx, user, documents)
+    outcomes = zip(scorer.margins(documents, rulings), rulings, strict=True)
+    origin = scorer.kind, scorer.version, score_of(scorer.spam_above)
+
+    results: list[Scored | Unscored] = []
+    for content, raw in entries:
+        if not isinstance(content, Document):
+            results.append(Unscored(content.reason))
+            continue
+        margin, ruling = next(outcomes)
+        scored = Scored(content.id, score_of(margin), scorer.verdict(margin), margin, *origin)
+        if base:
+            words = words_of(raw, service.settings.reading_limits)
+            scored = replace(
+                scored,
+                base_score=score_of(base.margins([content], [None])[0]),
+                explanation=_terms(scorer, content, words, ruling),
+            )
+        results.append(scored)
+    return results
+
+
+def _terms(
+    scorer: Scorer, document: Document, words: dict[int, str], ruling: Label | None
+) -> list[Term]:
+    """Strongest first. The weights add up to the margin."""
+    weights = zip(document.bag.features.tolist(), scorer.model.terms(document.bag), strict=True)
+    terms = [Term("word", words.get(f, str(f)), float(w)) for f, w in weights if w]
+    terms.append(Term("intercept", None, float(scorer.model.intercept)))
+    if ruling:
+        terms.append(Term("label", None, LABEL_TERMS[ruling]))
+    return sorted(terms, key=lambda term: -abs(term.weight))

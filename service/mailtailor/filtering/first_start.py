@@ -1,0 +1,34 @@
+"""What makes a database ready to serve. Any number of processes may do it at once."""
+
+from itertools import islice
+
+from mailtailor.filtering import access, filing
+from mailtailor.filtering.service import Service
+from mailtailor.filtering.training import material, running
+from mailtailor.logs import event
+from mailtailor.mail.starter import read_starter
+from mailtailor.store import corpora, locks, messages, spaces
+
+STARTER = "starter"
+
+
+def prepare(service: Service) -> None:
+    service.db.migrate()
+    access.make_first_key(service)
+    if service.settings.starter:
+        _add_starter(service)
+
+
+def _add_starter(service: Service) -> None:
+    """Once only, so that it stays away when deleted. The first request finds a base model."""
+    with service.db.writing() as tx:
+        locks.take(tx, "corpora")
+        if not locks.first_time(tx, "starter") or corpora.named(tx, STARTER):
+            return
+        corpus, documents = corpora.add(tx, STARTER, spaces.MAIL), read_starter()
+        while batch := list(islice(documents, messages.BATCH)):
+            filing.into_corpus(tx, corpus, batch)
+        shared = material.load_shared(tx, tuple(corpora.listed(tx, spaces.MAIL)), members=())
+        spaces.set_base(tx, spaces.MAIL, running.stored_base(tx, shared))
+        spaces.note_training(tx, spaces.MAIL)
+    event("starter.added")

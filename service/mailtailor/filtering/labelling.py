@@ -1,0 +1,32 @@
+"""Where an upload's labels come from: the request, else the row itself, else the folder."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mailtailor.mail.document import Document, Label
+from mailtailor.mail.folders import FolderLabels
+
+
+@dataclass(frozen=True)
+class Labelling:
+    label: Label | Literal["none"] | None = None
+    folder: str | None = None  # for messages whose container names none
+    folders: FolderLabels = field(default_factory=FolderLabels)
+
+    def folder_of(self, document: Document) -> str | None:
+        return document.folder or self.folder
+
+    def label_of(
+        self, document: Document, old_label: Label | None = None, old_folder: str | None = None
+    ) -> Label | None:
+        """A folder speaks only as a message arrives in it, and never turns ham into spam.
+
+        So importing a mailbox again doesn't undo a correction.
+        """
+        if self.label == "none":
+            return old_label
+        if stated := self.label or document.label:
+            return stated
+        if old_label == "ham" or self.folder_of(document) == old_folder:
+            return old_label
+        return self.folders.label(self.folder_of(document)) or old_label

@@ -1,0 +1,120 @@
+"""Putting trainings in the queue: those asked for, and those that new mail calls for."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import timedelta
+from typing import Any
+
+from pydantic import ValidationError
+
+from mailtailor.errors import Invalid, TooBusy
+from mailtailor.filtering import public_mail
+from mailtailor.filtering.learning.methods import DEFAULT_METHOD, METHODS
+from mailtailor.filtering.service import Service
+from mailtailor.logs import audit
+from mailtailor.store import corpora, jobs, locks, models, spaces, users
+from mailtailor.store.database import Transaction, now
+from mailtailor.store.jobs import Order
+from mailtailor.store.models import Recipe
+from mailtailor.store.users import User
+
+BASE_RECIPE = Recipe("svm")
+QUIET_SPELLS_AT_MOST = 60  # a mailbox that is never quiet is retrained after this many
+
+
+def request_training(
+    service: Service,
+    chosen: Sequence[User] | None = None,
+    corpus_names: Sequence[str] | None = None,
+    method: str | None = None,
+    params: Mapping[str, Any] | None = None,
+) -> str:
+    """Queue a job and return its id, or that of an equal job that hasn't started."""
+    recipe = _recipe(method or DEFAULT_METHOD, params or {}, corpus_names)
+    with service.db.writing() as tx:
+        locks.take(tx, "jobs")
+        orders = _orders(tx, chosen, recipe)
+        digest = _digest(orders)
+        if job_id := jobs.last_if_unstarted(tx, digest):
+            return job_id
+        if jobs.count_waiting(tx) >= service.settings.max_queued_jobs:
+            raise TooBusy(f"{service.settings.max_queued_jobs} jobs are waiting already.")
+        job_id = jobs.add(tx, orders, digest, automatic=False)
+    audit("training.requested", job=job_id, method=recipe.method, tasks=len(orders))
+    return job_id
+
+
+def order_retrainings(service: Service) -> str | None:
+    """Queue a job for whatever has changed and then been left alone for a while."""
+    with service.db.reading() as tx:
+        if not _due(service, tx):  # the usual case needs no lock
+            return None
+    with service.db.writing() as tx:
+        locks.take(tx, "jobs")
+        if not (orders := _due(service, tx)):
+            return None
+        users.note_training(tx, [order.user_id for order in orders if order.user_id])
+        job_id = jobs.add(tx, orders, _digest(orders), automatic=True)
+    audit("training.requested", job=job_id, tasks=len(orders))
+    return job_id
+
+
+def _recipe(method: str, params: Mapping[str, Any], corpus_names: Sequence[str] | None) -> Recipe:
+    if method not in METHODS:
+        raise Invalid(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    shape = METHODS[method].params
+    try:
+        checked = shape.model_validate(params).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        faults = "; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())
+        known = ", ".join(shape.model_fields) or "none"
+        raise Invalid(f"Bad params for {method}: {faults}. It takes {known}.") from error
+    return Recipe(method, checked, sorted(set(corpus_names)) if corpus_names else None)
+
+
+def _orders(tx: Transaction, chosen: Sequence[User] | None, recipe: Recipe) -> list[Order]:
+    public = [public_mail.named(tx, name) for name in recipe.corpora or []]
+    trainable = {corpus.space for corpus in public or corpora.listed(tx)}
+    if chosen is None:
+        chosen = [u for u in users.listed(tx) if not recipe.corpora or u.space in trainable]
+    involved = sorted({user.space for user in chosen} or trainable or {spaces.MAIL})
+    for space in involved:
+        public_mail.for_training(tx, space, recipe.corpora)
+    # With the default corpora, the base model comes almost free: the users' tasks need it too.
+    lagging = {} if recipe.corpora else spaces.changed(tx)
+    bases = [s for s in involved if not chosen or s in lagging or not spaces.base_id(tx, s)]
+    return [Order(None, space, BASE_RECIPE) for space in bases] + [
+        Order(user.id, user.space, recipe) for user in {u.id: u for u in chosen}.values()
+    ]
+
+
+def _due(service: Service, tx: Transaction) -> list[Order]:
+    settings, moment = service.settings, now()
+    quiet = timedelta(seconds=settings.quiet_seconds)
+    if jobs.count_waiting(tx) >= settings.max_queued_jobs:
+        return []
+    lagging = spaces.due(tx, quiet_since=moment - quiet)
+    waiting = users.due(
+        tx,
+        quiet_since=moment - quiet,
+        waiting_since=moment - QUIET_SPELLS_AT_MOST * quiet,
+        rested_since=moment - timedelta(seconds=settings.retrain_seconds),
+    )
+    return [Order(None, space, BASE_RECIPE) for space in lagging] + [
+        Order(user.id, user.space, _last_recipe(tx, user)) for user in waiting
+    ]
+
+
+def _last_recipe(tx: Transaction, user: User) -> Recipe:
+    if user.model_id is None:
+        return Recipe(DEFAULT_METHOD)
+    recipe = models.get(tx, user.model_id).recipe
+    left = [c.name for c in corpora.listed(tx, user.space) if c.name in (recipe.corpora or [])]
+    return replace(recipe, corpora=left or None)
+
+
+def _digest(orders: Sequence[Order]) -> str:
+    written = json.dumps([asdict(order) for order in orders], sort_keys=True)
+    return hashlib.sha256(written.encode()).hexdigest()

@@ -1,0 +1,126 @@
+"""Carrying out one task: learn a model, then make it and its scores live together."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from mailtailor.filtering import scoring
+from mailtailor.filtering.learning.baselines import base_model
+from mailtailor.filtering.learning.inputs import UNLABELLED, Mailbox
+from mailtailor.filtering.learning.methods import learn
+from mailtailor.filtering.learning.model import LinearModel
+from mailtailor.filtering.service import Service
+from mailtailor.filtering.training import material, trial
+from mailtailor.filtering.training.material import Shared
+from mailtailor.filtering.training.orders import BASE_RECIPE
+from mailtailor.logs import audit
+from mailtailor.store import locks, models, spaces, tasks, users
+from mailtailor.store.database import Transaction
+from mailtailor.store.models import Report
+from mailtailor.store.tasks import Task
+
+# The share of a task's progress that is reached when learning starts, and when it ends.
+LOADED, LEARNED = 0.1, 0.9
+
+
+class Abandoned(Exception):
+    """The task was cancelled, its user deleted, or its lease given to another worker."""
+
+
+def run_task(service: Service, task: Task) -> None:
+    if task.user_id is None:
+        _train_base(service, task)
+    else:
+        _train_user(service, task, task.user_id)
+
+
+def stored_base(tx: Transaction, shared: Shared) -> int:
+    if known := models.base_with(tx, shared.signature):
+        return known
+    report = Report([corpus.name for corpus in shared.corpora])
+    arrays = base_model(shared.background).to_bytes()
+    return models.add(tx, arrays, BASE_RECIPE, report, signature=shared.signature)
+
+
+def _train_base(service: Service, task: Task) -> None:
+    with service.db.writing() as tx:
+        locks.take(tx, "jobs")
+        if changed_at := spaces.changed(tx).get(task.space):
+            users.note_new_corpora(tx, task.space, changed_at)
+        spaces.note_training(tx, task.space)
+    shared = material.shared_for(service, task)
+    base_model(shared.background)  # cached: the slow part happens outside the transaction
+    with service.db.writing() as tx:
+        _report(tx, task, state="succeeded", stage=None, model_version=models.BASE_VERSION)
+        spaces.set_base(tx, task.space, stored_base(tx, shared))
+    audit("model.trained", job=task.job_id, space=task.space, version=models.BASE_VERSION)
+
+
+def _train_user(service: Service, task: Task, user_id: int) -> None:
+    def progress(stage: str, done: float) -> None:
+        with service.db.writing() as tx:
+            _report(tx, task, stage=stage, progress=LOADED + (LEARNED - LOADED) * done)
+
+    started = time.monotonic()
+    with service.db.writing() as tx:
+        users.note_training(tx, [user_id])  # first, so that mail arriving from now on counts as new
+    shared = material.shared_for(service, task)
+    with service.db.reading() as tx:
+        mailbox = material.mailbox_of(tx, user_id)
+    base_model(shared.background)
+    learned = learn(task.recipe.method, task.recipe.params, shared.background, mailbox, progress)
+    progress("scoring", 1)
+    report = Report(
+        corpora=[corpus.name for corpus in shared.corpora],
+        messages=len(mailbox.bags),
+        labels=int((mailbox.labels != UNLABELLED).sum()),
+        seconds=round(time.monotonic() - started, 3),
+        spam_share=learned.spam_share,
+        warning=learned.warning,
+        stages=learned.stages,
+    )
+    _publish(service, task, shared, mailbox, learned.model, report)
+
+
+def _publish(
+    service: Service,
+    task: Task,
+    shared: Shared,
+    mailbox: Mailbox,
+    model: LinearModel,
+    report: Report,
+) -> None:
+    arrays = model.to_bytes()
+    with service.db.writing() as tx:
+        if (user := users.get(tx, mailbox.user, lock=True)) is None:
+            raise Abandoned
+        version = user.last_version + 1
+        scorer = scoring.scorer_of(model, scoring.tolerance(service, user), 0, version)
+        held_back = (
+            task.automatic
+            and user.model_id is not None
+            and trial.is_clearly_worse(
+                scorer, scoring.stored_scorer(service, tx, user, user.model_id), mailbox
+            )
+        )
+        if held_back:
+            report = replace(report, warning=trial.HELD_BACK)
+        _report(
+            tx, task, state="succeeded", stage=None, model_version=version, warning=report.warning
+        )
+        base_id = stored_base(tx, shared)
+        model_id = models.add(
+            tx, arrays, task.recipe, report, user_id=user.id, version=version, base_id=base_id
+        )
+        live_id = user.model_id if held_back else model_id
+        users.change(tx, user.id, last_version=version, model_id=live_id)
+        if not held_back:
+            scoring.rescore(tx, user, replace(scorer, model_id=model_id))
+        old = models.of_user(tx, user.id)[service.settings.keep_models :]
+        models.remove(tx, [record.id for record in old if record.id != live_id])
+    audit("model.trained", job=task.job_id, user=user.name, version=version, live=not held_back)
+
+
+def _report(tx: Transaction, task: Task, **values: Any) -> None:
+    if not tasks.report(tx, task, **values):
+        raise Abandoned
