@@ -1,0 +1,1 @@
+"""Getting queued tasks to run: in local processes, or in Celery workers."""
