@@ -1,0 +1,35 @@
+"""The API as an ASGI application."""
+
+from functools import cache, partial
+
+from fastapi import FastAPI
+
+from mailtailor import __version__
+from mailtailor.api import corpora, evaluations, keys, mail, operations, trainings, users
+from mailtailor.api.bearer import Authenticate
+from mailtailor.api.openapi import describe
+from mailtailor.filtering.service import Service
+from mailtailor.web.limits import LimitBodies
+from mailtailor.web.observing import Observe
+from mailtailor.web.problems import answer_with_problems
+
+
+def create_api(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="mailtailor",
+        summary="A spam filter for every mailbox, with no labels asked of its owner.",
+        version=__version__,
+        docs_url=None,  # these pages would load scripts from other hosts
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
+    for room in (mail, users, corpora, trainings, evaluations, keys, operations):
+        app.include_router(room.router)
+    answer_with_problems(app)
+    # The last one added sees a request first.
+    app.add_middleware(Authenticate, service)
+    app.add_middleware(LimitBodies, service.settings.max_json_size)
+    app.add_middleware(Observe)
+    return app

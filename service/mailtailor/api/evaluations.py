@@ -1,0 +1,68 @@
+"""Measuring models against true labels, which are never stored."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+
+from mailtailor.api.parameters import (
+    MAIL_CONTENT,
+    HowLabelled,
+    ManagedUser,
+    Manager,
+    Text,
+    TheService,
+    body_of,
+)
+from mailtailor.filtering import access, evaluation
+from mailtailor.mail.document import Label
+from mailtailor.web.bodies import in_bulk_thread, media_type, received
+
+router = APIRouter(prefix="/v1", tags=["evaluation"])
+
+
+class TrueLabels(BaseModel, extra="forbid"):
+    labels: dict[Text, Label] = Field(examples=[{"m1-0a1b": "spam", "m1-2c3d": "ham"}])
+
+
+class TrueLabelsByUser(BaseModel, extra="forbid"):
+    users: Annotated[dict[Text, dict[Text, Label]], Field(min_length=1)]
+
+
+@router.post(
+    "/users/{user}/evaluations",
+    openapi_extra=body_of(
+        {"application/json": {"schema": TrueLabels.model_json_schema()}} | MAIL_CONTENT
+    ),
+)
+async def evaluate_user(
+    request: Request, service: TheService, user: ManagedUser, labelling: HowLabelled
+) -> evaluation.Evaluation:
+    """Give labels by the ids of stored messages, or send labelled mail.
+
+    Mail is labelled by the form's fields `spam` and `ham`, by its folders, or by svmlight's rows.
+    """
+    if media_type(request.headers.get("content-type")) == "application/json":
+        try:
+            labels = TrueLabels.model_validate_json(await request.body()).labels
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from error
+        return await in_bulk_thread(lambda: evaluation.evaluate_stored(service, user, labels))
+    async with received(request, service.settings) as upload:
+        return await in_bulk_thread(
+            lambda: evaluation.evaluate_mail(service, user, upload, labelling)
+        )
+
+
+@router.post("/evaluations")
+async def evaluate_users(
+    service: TheService, key: Manager, body: TrueLabelsByUser
+) -> evaluation.Evaluations:
+    """Each user by themselves, and the mean over them."""
+
+    def evaluate() -> evaluation.Evaluations:
+        pairs = [(access.reach(service, key, name), labels) for name, labels in body.users.items()]
+        return evaluation.evaluate_many(service, pairs)
+
+    return await in_bulk_thread(evaluate)

@@ -1,0 +1,143 @@
+"""A user's mail: adding, classifying, listing, labelling."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from mailtailor.api.parameters import (
+    MAIL_CONTENT,
+    Cursor,
+    HowLabelled,
+    Limit,
+    ManagedUser,
+    NameToClassifyFor,
+    NameToTeach,
+    Search,
+    Space,
+    TaughtUser,
+    TheService,
+    body_of,
+)
+from mailtailor.filtering import ingest, labels, mailbox
+from mailtailor.filtering.classify import Scored, Unscored, classify
+from mailtailor.filtering.paging import Page
+from mailtailor.filtering.scoring import Verdict
+from mailtailor.mail.document import Label
+from mailtailor.store.listing import Sort
+from mailtailor.web.bodies import in_thread_for, received
+from mailtailor.web.spreadsheet import scores_as_csv
+
+router = APIRouter(prefix="/v1/users/{user}", tags=["mail"])
+
+
+@dataclass
+class Classified:
+    items: list[Scored | Unscored]
+
+
+class NewLabel(BaseModel, extra="forbid"):
+    label: Label
+
+
+@dataclass
+class Labelled:
+    id: str
+    label: Label | None
+    changed: bool
+
+
+async def _query(
+    verdict: Verdict | None = None,
+    label: Literal["spam", "ham", "none"] | None = None,
+    search: Search = "",
+    sort: Annotated[Sort, Query(description="`doubt`: the unlabelled, least sure first.")] = "id",
+) -> mailbox.Query:
+    return mailbox.Query(verdict, label, search, sort)
+
+
+Chosen = Annotated[mailbox.Query, Depends(_query)]
+
+
+@router.post("/classify", response_model=Classified, openapi_extra=body_of(MAIL_CONTENT))
+async def classify_mail(
+    request: Request,
+    service: TheService,
+    user: NameToClassifyFor,
+    explain: Annotated[bool, Query(description="Add the words that moved the score.")] = False,
+    space: Space = None,
+) -> Response:
+    """Score mail without storing it. A name that no user has gets the base model."""
+    async with received(request, service.settings, space) as upload:
+
+        def answer() -> bytes:  # encoded in the thread as well, since it may be large
+            items = classify(service, user, upload, explain=explain)
+            return to_json(Classified(items), exclude_none=True)
+
+        return Response(await in_thread_for(upload, answer), media_type="application/json")
+
+
+@router.post("/mailbox", openapi_extra=body_of(MAIL_CONTENT))
+async def add_mail(
+    request: Request,
+    service: TheService,
+    user: NameToTeach,
+    labelling: HowLabelled,
+    space: Space = None,
+) -> ingest.Receipt:
+    """Add mail to a mailbox, creating the user. Sending it again adds nothing."""
+    async with received(request, service.settings, space) as upload:
+        return await in_thread_for(
+            upload, lambda: ingest.add_to_mailbox(service, user, upload, labelling)
+        )
+
+
+@router.get(
+    "/scores",
+    response_model=Page[mailbox.Message],
+    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+)
+def list_scores(
+    request: Request,
+    service: TheService,
+    user: ManagedUser,
+    query: Chosen,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+    format: Annotated[Literal["json", "csv"] | None, Query(description="CSV is unpaged.")] = None,
+) -> Page[mailbox.Message] | Response:
+    """The scores of a user's stored mail."""
+    if format == "csv" or (not format and request.headers.get("accept", "").startswith("text/csv")):
+        return scores_as_csv(service, user, query)
+    return mailbox.list_messages(service, user, query, limit, cursor, need_scores=True)
+
+
+@router.get("/messages")
+def list_messages(
+    service: TheService, user: ManagedUser, query: Chosen, limit: Limit = 100, cursor: Cursor = None
+) -> Page[mailbox.Message]:
+    """As `scores`, but it also answers while the space has no model."""
+    return mailbox.list_messages(service, user, query, limit, cursor)
+
+
+@router.get("/messages/{id}")
+def read_message(service: TheService, user: ManagedUser, id: str) -> mailbox.Message:
+    return mailbox.read_message(service, user, id)
+
+
+@router.delete("/messages/{id}", status_code=204)
+def delete_message(service: TheService, user: ManagedUser, id: str) -> None:
+    mailbox.delete_message(service, user, id)
+
+
+@router.put("/messages/{id}/label")
+def set_label(service: TheService, user: TaughtUser, id: str, body: NewLabel) -> Labelled:
+    """It decides at once for this message and its near copies."""
+    return Labelled(id, body.label, labels.set_label(service, user, id, body.label))
+
+
+@router.delete("/messages/{id}/label")
+def forget_label(service: TheService, user: TaughtUser, id: str) -> Labelled:
+    return Labelled(id, None, labels.set_label(service, user, id, None))

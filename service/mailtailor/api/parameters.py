@@ -1,0 +1,108 @@
+"""What routes ask for, by annotation: the service, a permitted caller, a user, a page."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, Literal
+
+from anyio import to_thread
+from fastapi import Depends, Path, Query, Request
+from pydantic import Field
+
+from mailtailor.filtering import access
+from mailtailor.filtering.labelling import Labelling
+from mailtailor.filtering.service import Service
+from mailtailor.mail.folders import FolderLabels
+from mailtailor.store.keys import Key, Scope
+from mailtailor.store.users import User
+
+Text = Annotated[str, Field(max_length=254, pattern=r"^[^\x00-\x1f]*$")]
+UserName = Annotated[str, Path(description="A name or alias.", examples=["alice@example.org"])]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Cursor = Annotated[str | None, Query(description="`next_cursor` of the page before.")]
+Search = Annotated[str, Query(max_length=200, description="Text to look for.")]
+Space = Annotated[str | None, Query(description="The feature space, for svmlight.")]
+
+
+async def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+def _caller(scopes: tuple[Scope, ...]) -> Callable[[Request], Awaitable[Key]]:
+    async def permitted(request: Request) -> Key:
+        key: Key = request.state.key
+        access.require(key, scopes)
+        return key
+
+    return permitted
+
+
+TheService = Annotated[Service, Depends(service_of)]
+Teacher = Annotated[Key, Depends(_caller(access.TEACH))]
+Manager = Annotated[Key, Depends(_caller(access.MANAGE))]
+MONITORS_ONLY = [Depends(_caller(access.MONITOR))]
+ADMINS_ONLY = [Depends(_caller(access.ADMINISTER))]
+
+
+def _managed_user(service: TheService, key: Manager, user: UserName) -> User:
+    return access.reach(service, key, user)
+
+
+def _taught_user(service: TheService, key: Teacher, user: UserName) -> User:
+    return access.reach(service, key, user)
+
+
+ManagedUser = Annotated[User, Depends(_managed_user)]
+TaughtUser = Annotated[User, Depends(_taught_user)]
+
+
+def _name(scopes: tuple[Scope, ...]) -> Callable[[Request, str], Awaitable[str]]:
+    """For routes that also take names which no user has."""
+
+    async def within_reach(request: Request, user: UserName) -> str:
+        key: Key = request.state.key
+        access.require(key, scopes)
+        if key.user_id is not None:
+            await to_thread.run_sync(access.reach, request.app.state.service, key, user)
+        return user
+
+    return within_reach
+
+
+NameToClassifyFor = Annotated[str, Depends(_name(access.CLASSIFY))]
+NameToTeach = Annotated[str, Depends(_name(access.TEACH))]
+
+
+async def _labelling(
+    label: Annotated[
+        Literal["spam", "ham", "none"] | None,
+        Query(description="The label of every message. `none` ignores those in the upload."),
+    ] = None,
+    folder: Annotated[Text | None, Query(description="The folder that the mail was in.")] = None,
+    folder_labels: Annotated[bool, Query(description="Junk means spam and Sent ham.")] = True,
+    spam_folder: Annotated[tuple[Text, ...], Query(description="More that mean spam.")] = (),
+    ham_folder: Annotated[tuple[Text, ...], Query(description="More that mean ham.")] = (),
+) -> Labelling:
+    return Labelling(label, folder, FolderLabels(folder_labels, spam_folder, ham_folder))
+
+
+HowLabelled = Annotated[Labelling, Depends(_labelling)]
+
+_BYTES = {"type": "string", "format": "binary"}
+_FILES = {"type": "array", "items": _BYTES}
+_MESSAGE = "From: bob@example.org\nSubject: Lunch\n\nAt noon, as usual?\n"
+MAIL_CONTENT: dict[str, Any] = {
+    "message/rfc822": {"schema": _BYTES, "example": _MESSAGE},
+    "application/mbox": {
+        "schema": _BYTES,
+        "example": f"From bob Mon Jan  5 09:00 2026\n{_MESSAGE}",
+    },
+    "text/x-svmlight": {"schema": {"type": "string"}, "example": "+1 3:1 17:2\n-1 4:1 9:1\n"},
+    "multipart/form-data": {
+        "schema": {"type": "object", "properties": dict.fromkeys(("files", "spam", "ham"), _FILES)}
+    },
+}
+
+
+def body_of(content: dict[str, Any]) -> dict[str, Any]:
+    """Describes a body that the route reads by itself, as a stream."""
+    return {"requestBody": {"required": True, "content": content}}

@@ -1,0 +1,110 @@
+"""Users, their models, and moving them between servers."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from mailtailor.api.parameters import (
+    ADMINS_ONLY,
+    Cursor,
+    Limit,
+    ManagedUser,
+    Manager,
+    Search,
+    Text,
+    TheService,
+    UserName,
+    body_of,
+)
+from mailtailor.filtering import access, history, people, profiles, transfer
+from mailtailor.filtering.paging import Page
+from mailtailor.settings import HamLoss
+from mailtailor.web import downloads
+from mailtailor.web.bodies import in_bulk_thread, spooled
+
+router = APIRouter(prefix="/v1/users", tags=["users"])
+
+EXPORT_CONTENT = {downloads.MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"}}}
+
+
+class UserChanges(BaseModel, extra="forbid"):
+    """What is left out stays. A `max_ham_lost` of null returns to the server's setting."""
+
+    name: Text | None = None
+    aliases: Annotated[list[Text], Field(max_length=1000)] | None = None
+    in_pool: bool | None = None
+    max_ham_lost: HamLoss | None = None
+
+
+@router.get("", dependencies=ADMINS_ONLY)
+def list_users(
+    service: TheService, limit: Limit = 100, cursor: Cursor = None, search: Search = ""
+) -> Page[profiles.Summary]:
+    return profiles.list_users(service, limit, cursor, search)
+
+
+@router.get("/{user}")
+def read_user(service: TheService, user: ManagedUser) -> profiles.Profile:
+    return profiles.read_profile(service, user)
+
+
+@router.patch("/{user}")
+def change_user(
+    service: TheService, key: Manager, user: ManagedUser, body: UserChanges
+) -> profiles.Profile:
+    """Only an admin changes names, since a name decides whose mail a user's labels rule."""
+    given = body.model_dump(exclude_unset=True)
+    changes = {k: v for k, v in given.items() if v is not None or k == "max_ham_lost"}
+    if changes.keys() & {"name", "aliases"}:
+        access.require(key, access.ADMINISTER)
+    return profiles.read_profile(service, people.change_user(service, user, changes))
+
+
+@router.delete("/{user}", status_code=204)
+def delete_user(service: TheService, user: ManagedUser) -> None:
+    """Remove the user with their mail, labels, models, keys and tasks."""
+    people.delete_user(service, user)
+
+
+@router.get("/{user}/export", response_class=Response, responses={200: {"content": EXPORT_CONTENT}})
+async def export_user(service: TheService, user: ManagedUser) -> Response:
+    """Everything about the user but their keys, as JSON lines."""
+    return await downloads.export_of(service, user)
+
+
+@router.post(
+    "/{user}/import",
+    status_code=201,
+    dependencies=ADMINS_ONLY,
+    openapi_extra=body_of(EXPORT_CONTENT),
+)
+async def import_user(request: Request, service: TheService, user: UserName) -> profiles.Profile:
+    """Create a user from an export: all of it or nothing."""
+    async with spooled(request, service.settings.max_upload_size) as file:
+        return await in_bulk_thread(
+            lambda: profiles.read_profile(service, transfer.import_user(service, user, file))
+        )
+
+
+@router.get("/{user}/models")
+def list_models(service: TheService, user: ManagedUser) -> Page[history.Model]:
+    """Newest first."""
+    return Page(history.list_models(service, user))
+
+
+@router.get("/{user}/models/{version}")
+def read_model(service: TheService, user: ManagedUser, version: int) -> history.Model:
+    return history.read_model(service, user, version)
+
+
+@router.post("/{user}/models/{version}/activate")
+def activate_model(service: TheService, user: ManagedUser, version: int) -> history.Model:
+    """Roll back, or forward: this model and its scores go live."""
+    return history.activate(service, user, version)
+
+
+@router.delete("/{user}/models/{version}", status_code=204)
+def delete_model(service: TheService, user: ManagedUser, version: int) -> None:
+    """Deleting the live model returns the user to the base model."""
+    history.delete_model(service, user, version)

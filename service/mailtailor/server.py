@@ -1,0 +1,46 @@
+"""One server process: its doors, and the duties that run beside them."""
+
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import uvicorn
+from fastapi import FastAPI
+
+from mailtailor.api.app import create_api
+from mailtailor.filtering.service import Service
+from mailtailor.jobs.choice import dispatcher_for
+from mailtailor.jobs.scheduler import scheduling
+
+# A single request waits this long for the GIL each time that bulk work has it. The default is 5 ms.
+SWITCH_SECONDS = 0.0005
+
+
+def create_app(service: Service) -> FastAPI:
+    dispatcher = dispatcher_for(service)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with scheduling(service, dispatcher):
+            yield
+
+    app = create_api(service)
+    app.router.lifespan_context = lifespan
+    return app
+
+
+def serve(service: Service, listener: socket.socket) -> None:
+    """Until SIGTERM, upon which requests and trainings that are under way may finish."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    config = uvicorn.Config(
+        create_app(service),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        lifespan="on",
+        timeout_keep_alive=75,  # longer than proxies keep an idle connection
+        timeout_graceful_shutdown=service.settings.drain_seconds,
+    )
+    uvicorn.Server(config).run([listener])

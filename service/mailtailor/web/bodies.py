@@ -1,0 +1,82 @@
+"""Receiving uploads. A body arrives whole before any of it is used, and waits on disk if large."""
+
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from tempfile import SpooledTemporaryFile
+from typing import IO, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from anyio.lowlevel import RunVar
+from starlette.datastructures import FormData, UploadFile
+from starlette.requests import Request
+
+from mailtailor.errors import Invalid
+from mailtailor.filtering.uploads import MESSAGE, File, Upload
+from mailtailor.mail.document import Label
+from mailtailor.settings import Settings
+from mailtailor.web.limits import allow
+
+T = TypeVar("T")
+
+IN_MEMORY_BYTES = 2**20
+FORM = "multipart/form-data"
+# The fields of a form that hold mail, and the label that each gives.
+MAIL_FIELDS: Mapping[str, Label | None] = {"files": None, "spam": "spam", "ham": "ham"}
+BULK_THREADS = 3
+
+_bulk_threads: RunVar[CapacityLimiter] = RunVar("bulk_threads")
+
+
+def media_type(header: str | None) -> str:
+    return (header or "").partition(";")[0].strip().lower()
+
+
+@asynccontextmanager
+async def spooled(request: Request, limit: int) -> AsyncIterator[IO[bytes]]:
+    allow(request.scope, limit)
+    with SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
+        async for chunk in request.stream():
+            file.write(chunk)
+        file.seek(0)
+        yield file
+
+
+@asynccontextmanager
+async def received(
+    request: Request, settings: Settings, space: str | None = None
+) -> AsyncIterator[Upload]:
+    kind = media_type(request.headers.get("content-type"))
+    if kind == FORM:
+        allow(request.scope, settings.max_upload_size)
+        async with request.form() as form:
+            yield upload_of(form, space)
+    else:
+        limit = settings.max_message_size if kind == MESSAGE else settings.max_upload_size
+        async with spooled(request, limit) as file:
+            yield Upload([File(file, kind)], space)
+
+
+def upload_of(form: FormData, space: str | None = None) -> Upload:
+    files = []
+    for field, part in form.multi_items():
+        if field not in MAIL_FIELDS:
+            if isinstance(part, UploadFile) and part.size:
+                raise Invalid(f"Mail goes in the form's field 'files', not {field[:50]!r}.")
+        elif not isinstance(part, UploadFile):
+            if part:
+                raise Invalid(f"The field {field!r} must hold files: with curl, -F {field}=@FILE.")
+        elif part.filename or part.size:  # a browser sends an empty part when none was chosen
+            kind = media_type(part.content_type)
+            files.append(File(part.file, kind, part.filename or field, MAIL_FIELDS[field]))
+    return Upload(files, space)
+
+
+async def in_bulk_thread(work: Callable[[], T]) -> T:
+    """Long work takes turns on a few threads, which leaves the others to single messages."""
+    if _bulk_threads.get(None) is None:
+        _bulk_threads.set(CapacityLimiter(BULK_THREADS))
+    return await to_thread.run_sync(work, limiter=_bulk_threads.get())
+
+
+async def in_thread_for(upload: Upload, work: Callable[[], T]) -> T:
+    return await (to_thread.run_sync(work) if upload.is_quick() else in_bulk_thread(work))

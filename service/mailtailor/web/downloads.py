@@ -1,0 +1,32 @@
+"""A user's export as a download."""
+
+from collections.abc import Iterator
+from functools import partial
+from tempfile import TemporaryFile
+
+from starlette.responses import StreamingResponse
+
+from mailtailor.filtering import transfer
+from mailtailor.filtering.service import Service
+from mailtailor.store.users import User
+from mailtailor.web.bodies import in_bulk_thread
+
+MEDIA_TYPE = "application/x-ndjson"
+CHUNK = 2**18
+
+
+async def export_of(service: Service, user: User) -> StreamingResponse:
+    """Written to disk first, so that a slow client doesn't hold a transaction open."""
+    file = TemporaryFile()  # noqa: SIM115 - the response closes it
+    await in_bulk_thread(partial(transfer.export_user, service, user, file))
+
+    def chunks() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            yield from iter(partial(file.read, CHUNK), b"")
+
+    headers = {
+        "Content-Disposition": 'attachment; filename="mailtailor-user.jsonl"',
+        "Content-Length": str(file.tell()),
+    }
+    return StreamingResponse(chunks(), media_type=MEDIA_TYPE, headers=headers)
