@@ -1,0 +1,27 @@
+"""The `mailtailor` command. Only the module of the command that is asked for gets imported."""
+
+import sys
+
+# name -> "module:attribute" of a function or a Typer group, in the order of --help
+COMMANDS = {
+    "serve": "serving:serve",
+    "import": "importing.command:import_mail",
+    "train": "train:train",
+    "scores": "scores:scores",
+    "classify": "classify:classify",
+    "label": "scores:label",
+    "evaluate": "evaluate:evaluate",
+    "watch": "watch:watch",
+    "users": "users:group",
+    "keys": "keys:group",
+    "worker": "serving:worker",
+    "migrate": "serving:migrate",
+    "backup": "serving:backup",
+}
+
+
+def main() -> None:
+    from mailtailor.cli.application import run
+
+    asked = sys.argv[1] if len(sys.argv) > 1 else ""
+    run({asked: COMMANDS[asked]} if asked in COMMANDS else COMMANDS)

@@ -1,0 +1,46 @@
+"""`mailtailor keys`"""
+
+from typing import Annotated, Literal
+
+import typer
+
+from mailtailor.cli.client import ApiKey, Client, Url, path
+from mailtailor.cli.output import AsJson, note, print_json, print_table, say
+
+group = typer.Typer(help="Create, list and revoke API keys.")
+
+
+@group.command()
+def create(
+    scope: Annotated[Literal["admin", "user", "classify", "feedback", "metrics"], typer.Option()],
+    user: Annotated[str | None, typer.Option("--user", "-u", help="Limit it to one user.")] = None,
+    name: Annotated[str, typer.Option(help="What it is for.")] = "",
+    as_json: AsJson = False,
+    url: Url = None,
+    key: ApiKey = None,
+) -> None:
+    """Print a new key. It is never shown again."""
+    wanted = {"scope": scope, "user": user, "name": name}
+    made = Client(url, key).call("POST", path("keys"), json=wanted)
+    if as_json:
+        print_json(made)
+        return
+    say(made["key"])
+
+
+@group.command("list")
+def list_keys(as_json: AsJson = False, url: Url = None, key: ApiKey = None) -> None:
+    """Show the keys that are valid."""
+    keys = Client(url, key).call("GET", path("keys"))["items"]
+    if as_json:
+        print_json({"items": keys})
+        return
+    rows = ((k["id"], k["scope"], k["user"], k["name"], k["created_at"][:10]) for k in keys)
+    print_table(("Id", "Scope", "User", "Name", "Created"), rows)
+
+
+@group.command()
+def revoke(id: str, url: Url = None, key: ApiKey = None) -> None:
+    """Make a key useless, at once."""
+    Client(url, key).call("DELETE", path("keys", id))
+    note(f"Revoked {id}.")

@@ -1,0 +1,88 @@
+"""Commands that run on the server's side. Their imports wait, to keep --help quick."""
+
+import socket
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mailtailor.cli.output import Exit, Failure, note, say
+from mailtailor.data_folder import DEFAULT_PORT, KEY_FILE, URL_FILE
+
+if TYPE_CHECKING:
+    from mailtailor.filtering.service import Service
+
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535)] = DEFAULT_PORT,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+) -> None:
+    """Run the API, the console and, without a broker, the worker."""
+    from mailtailor import server
+    from mailtailor.filtering.first_start import prepare
+
+    service = open_service()
+    listener = listen(host, port)
+    prepare(service)
+    url, folder = _url_of(listener), service.settings.data_dir
+    say(f"mailtailor is serving at {url}")
+    if folder.is_dir():
+        (folder / URL_FILE).write_text(f"{url}\n")
+    if not service.settings.api_key and (folder / KEY_FILE).exists():
+        say(f"The admin key is in {folder / KEY_FILE}")
+    server.serve(service, listener)
+
+
+def worker(
+    processes: Annotated[int, typer.Option(min=1, help="Trainings at once. Needs a broker.")] = 1,
+) -> None:
+    """Train models for the servers that share this database."""
+    from mailtailor.jobs.choice import run_worker
+
+    run_worker(open_service().settings, processes)
+
+
+def migrate() -> None:
+    """Create or upgrade the database, as `serve` does at its start."""
+    from mailtailor.filtering.first_start import prepare
+
+    prepare(open_service())
+    note("The database is up to date.")
+
+
+def backup(file: Annotated[Path, typer.Argument(help="A file that doesn't exist yet.")]) -> None:
+    """Copy the SQLite database, also while the server runs."""
+    open_service().db.back_up(file)
+    note(f"Saved {file}.")
+
+
+def open_service() -> "Service":
+    from pydantic import ValidationError
+
+    from mailtailor.filtering.service import Service
+    from mailtailor.logs import start_logging
+    from mailtailor.settings import Settings
+
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        faults = (f"MAILTAILOR_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
+        raise Failure(" ".join(faults), Exit.USAGE) from None
+    start_logging(settings.log_level)
+    return Service(settings)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise Failure(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = EVERY_ADDRESS.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,110 @@
+"""`mailtailor users`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mailtailor.cli.client import ApiKey, Client, Url, path
+from mailtailor.cli.output import AsJson, note, print_json, print_table
+
+group = typer.Typer(help="List, change, roll back, move and delete users.")
+
+Name = Annotated[str, typer.Argument(help="A user's name or alias.")]
+
+
+@group.command("list")
+def list_users(as_json: AsJson = False, url: Url = None, key: ApiKey = None) -> None:
+    """Show every user with their live model."""
+    users = list(Client(url, key).pages(path("users")))
+    if as_json:
+        print_json({"items": users})
+        return
+    rows = (
+        (
+            u["name"],
+            u["messages"],
+            u["labels"],
+            *(m.get(f) for f in ("method", "spam_share", "warning")),
+        )
+        for u in users
+        for m in [u["model"] or {"method": "(base)"}]
+    )
+    print_table(("User", "Messages", "Labels", "Method", "Spam share", "Note"), rows, ["Note"])
+
+
+@group.command("set")
+def change(
+    user: Name,
+    name: Annotated[str | None, typer.Option(help="Rename the user.")] = None,
+    alias: Annotated[list[str] | None, typer.Option(help="Add an alias.")] = None,
+    drop_alias: Annotated[list[str] | None, typer.Option(help="Remove an alias.")] = None,
+    pool: Annotated[bool | None, typer.Option(help="Let others' trainings see this mail.")] = None,
+    max_ham_lost: Annotated[
+        float | None, typer.Option(help="Such as 0.001. With 0, the server's setting applies.")
+    ] = None,
+    url: Url = None,
+    key: ApiKey = None,
+) -> None:
+    """Change a user, and show the result."""
+    client, route = Client(url, key), path("users", user)
+    changes: dict[str, object] = {"name": name, "in_pool": pool}
+    if alias or drop_alias:
+        aliases = {*client.call("GET", route)["aliases"], *(alias or [])}
+        changes["aliases"] = sorted(aliases - {dropped.lower() for dropped in drop_alias or []})
+    if max_ham_lost is not None:
+        changes["max_ham_lost"] = max_ham_lost or None
+    print_json(client.call("PATCH", route, json=changes))
+
+
+@group.command()
+def models(user: Name, as_json: AsJson = False, url: Url = None, key: ApiKey = None) -> None:
+    """Show the models that are kept for a user."""
+    found = Client(url, key).call("GET", path("users", user, "models"))["items"]
+    if as_json:
+        print_json({"items": found})
+        return
+    rows = (
+        (m["version"], m["live"], m["created_at"][:16], m["method"], m["messages"], m["warning"])
+        for m in found
+    )
+    print_table(("Version", "Live", "Trained (UTC)", "Method", "Messages", "Note"), rows, ["Note"])
+
+
+@group.command()
+def rollback(user: Name, version: int, url: Url = None, key: ApiKey = None) -> None:
+    """Make another of the user's models live."""
+    Client(url, key).call("POST", path("users", user, "models", version, "activate"))
+    note(f"Version {version} is live for {user}.")
+
+
+@group.command()
+def export(user: Name, url: Url = None, key: ApiKey = None) -> None:
+    """Write a user's mail features, labels and models to standard output."""
+    with Client(url, key).stream("GET", path("users", user, "export")) as response:
+        sys.stdout.buffer.writelines(response.iter_bytes())
+
+
+@group.command("import")
+def import_user(user: Name, file: Path, url: Url = None, key: ApiKey = None) -> None:
+    """Create a user from an export."""
+    with file.open("rb") as content:
+        made = Client(url, key).call("POST", path("users", user, "import"), content=content)
+    note(f"Created {made['name']} with {made['messages']:,} messages.")
+
+
+@group.command()
+def delete(
+    user: Name,
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask.")] = False,
+    url: Url = None,
+    key: ApiKey = None,
+) -> None:
+    """Delete a user with all their mail, labels, models and keys."""
+    client, route = Client(url, key), path("users", user)
+    found = client.call("GET", route)
+    if not yes:
+        typer.confirm(f"Delete {found['name']} and {found['messages']:,} messages?", abort=True)
+    client.call("DELETE", route)
+    note(f"Deleted {found['name']}.")
