@@ -11,6 +11,7 @@ COMMANDS = {
     "classify": "classify:classify",
     "label": "scores:label",
     "evaluate": "evaluate:evaluate",
+    "compare": "compare:compare",
     "watch": "watch:watch",
     "users": "users:group",
     "keys": "keys:group",

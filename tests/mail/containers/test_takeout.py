@@ -30,7 +30,7 @@ def test_the_most_telling_label_is_the_folder(labels, folder):
 def test_chats_and_drafts_are_skipped_in_a_takeout_archive():
     mbox = takeout_entry("Chat") + takeout_entry("Opened,Drafts") + takeout_entry("Spam")
     chat, draft, spam = read(zip_of({"Takeout/Mail/All mail.mbox": mbox}))
-    assert chat == Skipped("a chat, not mail", "Takeout/Mail/All mail.mbox, message 1")
+    assert chat == Skipped("a chat, not mail", "Takeout/Mail/All mail.mbox, message 1", True)
     assert draft.reason == "a draft, never sent"
     assert spam.folder == "Spam"
 

@@ -20,6 +20,7 @@ class RawMessage:
 class Skipped:
     reason: str
     source: str
+    on_purpose: bool = False  # nothing is wrong: it is a draft, say
 
 
 Item = RawMessage | Skipped

@@ -23,8 +23,9 @@ _USUAL_HEADER = re.compile(
     rb"^(?:From|To|Subject|Date|Message-ID|Received|Return-Path|Delivered-To|MIME-Version):",
     re.IGNORECASE | re.MULTILINE,
 )
-_QUOTED_FROM = re.compile(rb"\n>(>*From )")
-_FROM = re.compile(rb"\n(>*From )")
+_QUOTED_FROM = re.compile(rb"\n>(?=>*From )")
+_QUOTED_FIRST = re.compile(rb">+From ")
+_FROM = re.compile(rb"^(?=>*From )", re.MULTILINE)
 
 
 def read_mbox(
@@ -33,15 +34,16 @@ def read_mbox(
     if _CLASSIC_MAC.match(blocks.peek(HEAD_BYTES)):
         blocks = Blocks(block.replace(b"\r", b"\n") for block in blocks)
     from_google = False
-    for number, entry in enumerate(_entries(blocks, limits.message_bytes + LOOKAHEAD), 1):
+    longest = limits.message_bytes + LOOKAHEAD
+    for number, entry in enumerate(_entries(blocks, longest), 1):
         place = f"{source}, message {number}" if source else f"message {number}"
-        if entry is None or len(data := _message(entry)) > limits.message_bytes:
-            yield Skipped(oversize(limits), place)
-            continue
         # Only the first entry can vouch for the file: a later one may be a sender's forgery.
         if number == 1:
             from_google = takeout.is_entry(entry)
-        if from_google and takeout.is_entry(entry):
+        has_labels = from_google and takeout.is_entry(entry)
+        if len(entry) > longest or len(data := _take_message(entry)) > limits.message_bytes:
+            yield Skipped(oversize(limits), place)
+        elif has_labels:
             yield takeout.file_by_labels(data, place)
         else:
             yield RawMessage(data, folder, place)
@@ -51,35 +53,33 @@ def write_mbox(messages: Iterable[bytes]) -> bytes:
     """An mbox that reads back as `messages`, each ending in a line break."""
     parts = []
     for message in messages:
-        parts.append(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970")
-        lines = b"\n" + message
-        parts.append(_FROM.sub(rb"\n>\1", lines) if b"From " in message else lines)
+        parts.append(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n")
+        parts.append(_FROM.sub(b">", message) if b"From " in message else message)
         parts.append(b"\n" if message.endswith(b"\n") else b"\n\n")
     return b"".join(parts)
 
 
-def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[bytes | None]:
-    """Each message with its separator line, or None for one too long to hold."""
+def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[bytearray]:
+    """Each message with its separator line. One past `longest` is cut, to just past it."""
     buffer = bytearray()
     searched = 0
-    overflowed = False
     for block in chain(blocks, [b""]):
         if not buffer and (preamble := _PREAMBLE.match(block)):
             block = block[preamble.end() :]
         buffer += block
-        decidable = max(len(buffer) - LOOKAHEAD - 1, 0) if block else len(buffer)
-        start = 0
-        while 0 <= (newline := buffer.find(b"\nFrom ", searched)) < decidable:
+        undecided = LOOKAHEAD + 1 if block else 0
+        while 0 <= (newline := buffer.find(b"\nFrom ", searched)) < len(buffer) - undecided:
             searched = newline + 1
             if _starts_message(buffer, searched):
-                yield None if overflowed else bytes(buffer[start:searched])
-                start, overflowed = searched, False
-        searched = max(searched, decidable)
-        if searched - start > longest:
-            start, overflowed = searched - 2, True  # two bytes show whether a line was blank
-        del buffer[:start]
-        searched -= start
-    yield None if overflowed else bytes(buffer)
+                entry = buffer[:searched]
+                del buffer[:searched]
+                searched = 0
+                yield entry
+        searched = max(searched, len(buffer) - undecided)
+        if searched - 2 > longest:  # the last two bytes show whether a line was blank
+            del buffer[longest : searched - 2]
+            searched = longest + 2
+    yield buffer
 
 
 def _starts_message(buffer: bytearray, at: int) -> bool:
@@ -103,10 +103,15 @@ def _starts_message(buffer: bytearray, at: int) -> bool:
     return (after_blank_line or usual_headers >= 1) if is_terse else usual_headers >= 2
 
 
-def _message(entry: bytes) -> bytes:
-    """An entry less its separator line, its quoting and the blank line that ends it."""
-    if b">From " in entry:
-        entry = _QUOTED_FROM.sub(rb"\n\1", entry)
+def _take_message(entry: bytearray) -> bytes:
+    """An entry less its separator line, its quoting and the blank line that ends it.
+
+    The entry is emptied, so that a large message is held only once.
+    """
     start = entry.find(b"\n") + 1 or len(entry)
     blank = 1 if entry.endswith(b"\n\n") else 2 if entry.endswith(b"\n\r\n") else 0
-    return entry[start : len(entry) - blank]
+    message = bytes(memoryview(entry)[start : len(entry) - blank])
+    entry.clear()
+    if b">From " not in message:
+        return message
+    return _QUOTED_FROM.sub(b"\n", message[1:] if _QUOTED_FIRST.match(message) else message)

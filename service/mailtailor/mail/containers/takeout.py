@@ -24,7 +24,7 @@ _NOT_MAIL = {
 _STATE = re.compile(r"Opened$|Unread$|Important$|Starred$|Category |IMAP_", re.IGNORECASE)
 
 
-def is_entry(entry: bytes) -> bool:
+def is_entry(entry: bytearray) -> bool:
     return _SEPARATOR.match(entry) is not None
 
 
@@ -32,7 +32,7 @@ def file_by_labels(data: bytes, source: str) -> Item:
     labels = _labels(data)
     for label in labels:
         if reason := _NOT_MAIL.get(label.casefold()):
-            return Skipped(reason, source)
+            return Skipped(reason, source, on_purpose=True)
     places = [label for label in labels if not _STATE.match(label)]
     return RawMessage(data, printable(min(places, key=_rank)) if places else None, source)
 

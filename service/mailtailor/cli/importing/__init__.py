@@ -1,0 +1,1 @@
+"""`mailtailor import`: mail from wherever it lies, sent to the server in batches."""

@@ -1,0 +1,63 @@
+"""Importing an IMAP account: read-only, and only what has arrived since the last time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mailtailor.cli.imap.account import Account, Folder, Position, fingerprint
+from mailtailor.cli.imap.history import History
+from mailtailor.cli.imap.login import Login, connect
+from mailtailor.cli.imap.options import history_of
+from mailtailor.cli.imap.roles import find_folder
+from mailtailor.cli.importing.meter import Meter
+from mailtailor.cli.importing.uploader import BATCH_MESSAGES, Uploader
+from mailtailor.mail.containers import RawMessage, Skipped
+from mailtailor.mail.containers.items import oversize
+
+
+def import_account(login: Login, uploader: Uploader, meter: Meter, *, rescan: bool) -> None:
+    plan, folders = uploader.plan, uploader.plan.folders
+    # With other labels asked for, mail that was read before has something new to tell.
+    labelling = (plan.label, folders.enabled, sorted(folders.spam), sorted(folders.ham))
+    reader = f"import {uploader.address} {labelling}"
+    with history_of(login.address, reader) as history, connect(login) as account:
+        positions = {} if rescan else history.positions()
+        work = []
+        for folder in _chosen(account.folders(), login.address.folder):
+            end, seen = account.end(folder), positions.get(folder.name)
+            first = seen.uid + 1 if seen and seen.validity == end.validity else 1
+            work.append((folder, end.validity, account.uids(folder, first, end.uid)))
+        meter.expect(sum(len(uids) for _, _, uids in work))
+        for folder, validity, uids in work:
+            for start in range(0, len(uids), BATCH_MESSAGES):
+                some = uids[start : start + BATCH_MESSAGES]
+                _send(account, folder, some, history, uploader, meter)
+                history.advance(folder.name, Position(validity, some[-1]))
+
+
+def _chosen(folders: list[Folder], name: str | None) -> list[Folder]:
+    if name:
+        return [find_folder(folders, name)]
+    return [folder for folder in folders if not folder.is_view and not folder.is_drafts]
+
+
+def _send(
+    account: Account,
+    folder: Folder,
+    uids: Sequence[int],
+    history: History,
+    uploader: Uploader,
+    meter: Meter,
+) -> None:
+    limits = uploader.plan.limits
+    labels = folder.labels(uploader.plan.folders)
+    for uid, data in account.messages(folder, uids, limits.message_bytes):
+        source = f"{folder.path}, UID {uid}"
+        if data is None:
+            uploader.add(Skipped(oversize(limits), source))
+        else:
+            # What `watch` moved to Junk is the model's own opinion, and no label.
+            is_own = history.is_own_move(fingerprint(data))
+            message = RawMessage(data, folder.path, source)
+            uploader.add(message, replace(labels, enabled=False) if is_own else labels)
+        meter.show(uploader.name, advance=1)
+    uploader.flush()
