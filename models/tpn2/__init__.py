@@ -1,5 +1,6 @@
 """Positive-unlabelled learners as scikit-learn estimators."""
 
+from tpn2.adaptive import Adaptive
 from tpn2.biased_svm import BiasedSVM
 from tpn2.dag import DecisionDAG
 from tpn2.first_steps import FirstStep, OneDNF, Rocchio, Spies
@@ -15,6 +16,7 @@ __all__ = [
     "EM",
     "PEBL",
     "TPN2",
+    "Adaptive",
     "BiasedSVM",
     "DecisionDAG",
     "FirstStep",

@@ -1,17 +1,18 @@
 """What a method is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from mailtailor.filtering.learning.matrix import presence, vocabulary
 from mailtailor.filtering.learning.model import LinearModel
 from mailtailor.mail.document import Bag
+from tpn2.adaptive import guess_labels
 
 SPAM, HAM, UNLABELLED = 1, 0, -1
 PUBLIC = -1  # the group of public mail; a user's group is their id
@@ -44,6 +45,7 @@ class TrainingSet:
 
     X: csr_array
     y: NDArray[np.int8]
+    weight: NDArray[np.float64]
     groups: NDArray[np.int64]
     columns: NDArray[np.int64]
 
@@ -64,24 +66,55 @@ class Background:
     def public_presence(self) -> csr_array:
         return presence(self.public, self.public_columns)
 
-    @cached_property
-    def _pool_vocabularies(self) -> dict[int, NDArray[np.int64]]:
-        return {user: vocabulary(bags) for user, bags in self.pool.items()}
+    def training_set(self, mailbox: Mailbox, *, guessed: bool = False) -> TrainingSet:
+        """Public mail, then the other users' mail, then this user's.
 
-    def training_set(self, mailbox: Mailbox) -> TrainingSet:
-        """Public mail, then the other users' mail, then this user's."""
-        others = {user: bags for user, bags in self.pool.items() if user != mailbox.user}
+        The other users' mail is unlabelled, or if `guessed` has labels guessed from its content.
+        """
+        shared = self._guessed if guessed else self._shared
+        rows = shared.groups != mailbox.user
         # A word of just one other user gets no column, so no explanation can give it away.
-        theirs = [np.empty(0, np.int64), *(self._pool_vocabularies[user] for user in others)]
-        words, owners = np.unique(np.concatenate(theirs), return_counts=True)
-        usable = [self.public_columns, vocabulary(mailbox.bags), words[owners > 1]]
-        columns = np.unique(np.concatenate(usable), sorted=True)
+        own = vocabulary(mailbox.bags)
+        usable = self._common | np.isin(shared.columns, own, assume_unique=True)
+        columns = np.union1d(shared.columns[usable], own)
 
-        parts = {PUBLIC: self.public, **others, mailbox.user: mailbox.bags}
-        pooled = np.full(sum(map(len, others.values())), UNLABELLED, np.int8)
+        others = shared.X[rows][:, usable]
+        places = np.searchsorted(columns, shared.columns[usable]).astype(np.int32)
+        parts = others.data, places[others.indices], others.indptr
+        others = csr_array(parts, shape=(rows.sum(), len(columns)))
         return TrainingSet(
-            X=presence([bag for bags in parts.values() for bag in bags], columns),
-            y=np.concatenate([self.public_labels, pooled, mailbox.labels]),
-            groups=np.repeat(list(parts), [len(bags) for bags in parts.values()]),
+            X=vstack([others, presence(mailbox.bags, columns)], format="csr"),
+            y=np.append(shared.y[rows], mailbox.labels),
+            weight=np.append(shared.weight[rows], np.ones(len(mailbox.bags))),
+            groups=np.append(shared.groups[rows], np.full(len(mailbox.bags), mailbox.user)),
             columns=columns,
         )
+
+    @cached_property
+    def _shared(self) -> TrainingSet:
+        parts = {PUBLIC: self.public, **self.pool}
+        bags = [bag for part in parts.values() for bag in part]
+        columns = vocabulary(bags)
+        pooled = np.full(len(bags) - len(self.public), UNLABELLED, np.int8)
+        return TrainingSet(
+            X=presence(bags, columns),
+            y=np.append(self.public_labels, pooled),
+            weight=np.ones(len(bags)),
+            groups=np.repeat(list(parts), [len(part) for part in parts.values()]),
+            columns=columns,
+        )
+
+    @cached_property
+    def _guessed(self) -> TrainingSet:
+        shared = self._shared
+        labels, weight = guess_labels(shared.X, shared.y, groups=shared.groups, random_state=0)
+        return replace(shared, y=labels.astype(np.int8), weight=weight)
+
+    @cached_property
+    def _common(self) -> NDArray[np.bool_]:
+        """Which shared columns are in public mail, or in that of two users or more."""
+        shared = self._shared
+        owners = np.zeros(len(shared.columns))
+        for group in (PUBLIC, *self.pool):
+            owners[shared.X[shared.groups == group].indices] += 2 if group == PUBLIC else 1
+        return owners > 1

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mailtailor.filtering.learning.adaptive import learn_adaptive
 from mailtailor.filtering.learning.baselines import base_model, learn_nbm, learn_svm
 from mailtailor.filtering.learning.inputs import Background, Learned, Mailbox, Progress
 from mailtailor.filtering.learning.params import NoParams
 from mailtailor.filtering.learning.published import TPN2Params, learn_tpn2
 
-DEFAULT_METHOD = "tpn2"
+DEFAULT_METHOD = "adaptive"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Method:
 
 
 METHODS = {
+    "adaptive": Method(
+        "Finds each mailbox's share of spam and sets its thresholds. Needs no labels.",
+        learn_adaptive,
+        fewest_messages=1,
+    ),
     "tpn2": Method(
         "Naive Bayes, iterated positive naive Bayes, then PEBL. Needs the share of spam, p.",
         learn_tpn2,

@@ -49,6 +49,7 @@ class LinearModel:
         """Without all but the most telling features."""
         force = np.abs(self.weights * self.scales)
         kept = np.sort(np.argsort(-force, kind="stable")[:MOST_FEATURES])
+        kept = kept[(force[kept] > 0) | (self.scales[kept] != self.unknown_scale)]
         return replace(
             self, features=self.features[kept], weights=self.weights[kept], scales=self.scales[kept]
         )

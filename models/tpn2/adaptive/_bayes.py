@@ -1,0 +1,44 @@
+"""Naive Bayes that learns from a mailbox's guessed labels without confirming its own guesses."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tpn2._base import Floats, Matrix
+from tpn2.adaptive._examples import Examples
+
+# For ham and for spam: the most that the mailbox's words count beside the known mail's, and the
+# number of messages at which they count half of that. Ham is personal; spam is much alike.
+OWN_PART = (0.98, 0.5)
+HALF_AT = (30, 200)
+PRIOR_COUNT = 9
+
+
+class HeldOutBayes:
+    """Judges each message by the known mail and by all families of the mailbox but its own."""
+
+    def __init__(
+        self, known: Examples, X: Matrix, family: NDArray[np.intp], weight: Floats
+    ) -> None:
+        counts = known.word_counts()
+        self._known = counts[:, X.indices] / (counts.sum(axis=1, keepdims=True) + 1)
+        self._prior = PRIOR_COUNT / (counts.sum() + X.sum() + 1)
+        self._X, self._weight = X, weight
+        # These have one entry for each word of each message.
+        self._row = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+        pairs = family[self._row].astype(np.int64) * X.shape[1] + X.indices
+        self._family_word = np.unique(pairs, return_inverse=True)[1]
+
+    def scores(self, chance_of_spam: Floats) -> Floats:
+        """The mean log ratio of each message's words."""
+        ratio = self._chances(1, chance_of_spam) / self._chances(0, 1 - chance_of_spam)
+        sums = np.bincount(self._row, self._X.data * np.log(ratio), self._X.shape[0])
+        return np.asarray(sums / np.maximum(self._X.sum(axis=1), 1e-9))
+
+    def _chances(self, side: int, membership: Floats) -> Floats:
+        weight = membership * self._weight
+        counts = weight @ self._X
+        in_family = np.bincount(self._family_word, weight[self._row] * self._X.data)
+        elsewhere = np.maximum(counts[self._X.indices] - in_family[self._family_word], 0)
+        part = OWN_PART[side] * weight.sum() / (weight.sum() + HALF_AT[side])
+        own = elsewhere / (counts.sum() + 1e-9)
+        return np.asarray(part * own + (1 - part) * self._known[side] + self._prior)

@@ -1,0 +1,64 @@
+"""Each message of a mailbox, linked to those most like it."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse.csgraph import connected_components
+
+from tpn2._base import Floats, Mask, Matrix
+from tpn2.adaptive._examples import document_frequency
+
+NEIGHBOURS = 8
+SAME_FAMILY = 0.3  # the cosine from which two messages are of one thread, series or campaign
+SMOOTHING = 0.7  # the part of a score that comes from the neighbours
+ANCHOR_SCORE = 0.1
+LABEL_REACH = 0.98  # the chance that a walk in search of a label takes another step
+ROWS_AT_ONCE = 128
+
+
+class Graph:
+    """Known spam takes part as anchors, or a stray spam would have only ham for neighbours.
+
+    `family` numbers the groups of very similar messages. Rows must have unit length.
+    """
+
+    def __init__(self, X: Matrix, anchors: Matrix) -> None:
+        size = X.shape[0]
+        nearest = _nearest(X, vstack([X, anchors], format="csr"))
+        inner = nearest[:, :size]
+        self.family = connected_components(inner > SAME_FAMILY, directed=False)[1]
+        inner += inner.T
+        to_anchors = nearest[:, size:].sum(axis=1)
+        degree = np.maximum(inner.sum(axis=1) + to_anchors, 1e-9)
+        self._steps = diags_array(1 / degree) @ inner
+        self._from_anchors = ANCHOR_SCORE * to_anchors / degree
+
+    def smooth(self, scores: Floats) -> Floats:
+        smoothed = scores
+        for _ in range(10):
+            around = self._steps @ smoothed + self._from_anchors
+            smoothed = (1 - SMOOTHING) * scores + SMOOTHING * around
+        return smoothed
+
+    def spread(self, values: Floats, sources: Mask) -> Floats:
+        """The mean value of the first source that a random walk meets, 0 if it meets none."""
+        spread = values
+        for _ in range(100):
+            spread = np.where(sources, values, LABEL_REACH * (self._steps @ spread))
+        return spread
+
+
+def _nearest(X: Matrix, candidates: Matrix) -> Matrix:
+    """The cosines of each row's nearest candidates, of which X itself comes first."""
+    count = min(NEIGHBOURS, candidates.shape[0] - 1)
+    candidates = candidates.astype(np.float32).tocsc()
+    places, cosines = [], []
+    for start in range(0, X.shape[0], ROWS_AT_ONCE):
+        rows = X[start : start + ROWS_AT_ONCE]
+        words = np.flatnonzero(document_frequency(rows))
+        block = (candidates[:, words] @ rows[:, words].T.astype(np.float32).toarray()).T.copy()
+        np.fill_diagonal(block[:, start:], -1)
+        places.append(np.argpartition(block, -count)[:, -count:].copy())
+        cosines.append(np.take_along_axis(block, places[-1], axis=1))
+    starts = np.arange(X.shape[0] + 1) * count
+    parts = np.concatenate(cosines, axis=None), np.concatenate(places, axis=None), starts
+    return csr_array(parts, shape=(X.shape[0], candidates.shape[0]), dtype=float)

@@ -1,0 +1,36 @@
+"""The default method, which is told nothing about the user's share of spam."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from mailtailor.filtering.learning.inputs import Background, Learned, Mailbox, Progress
+from mailtailor.filtering.learning.model import LinearModel
+from mailtailor.filtering.learning.params import NoParams
+from tpn2 import Adaptive
+
+HAM_LOSSES = np.geomspace(1e-5, 0.5, 48)
+
+
+def learn_adaptive(
+    background: Background, mailbox: Mailbox, _: NoParams, progress: Progress
+) -> Learned:
+    progress("pool", 0)
+    data = background.training_set(mailbox, guessed=True)
+    progress("adaptive", 0.3)
+    fitted = Adaptive(random_state=0)
+    fitted.fit(data.X, data.y, data.weight, groups=data.groups, user=mailbox.user)
+    # As with the other methods, a margin below 0 is ham.
+    zero = fitted.ham_threshold_
+    model = LinearModel(
+        features=data.columns,
+        weights=fitted.coef_[0].astype(np.float32),
+        scales=fitted.scale_.astype(np.float32),
+        unknown_scale=0.0,
+        intercept=float(fitted.intercept_[0] - zero),
+        ham_below=0.0,
+        ham_losses=HAM_LOSSES,
+        ham_margins=fitted.threshold(HAM_LOSSES) - zero,
+    )
+    stages = [asdict(stage) for stage in fitted.stages_]
+    return Learned(model.pruned(), fitted.spam_share_, fitted.warning_, stages)
