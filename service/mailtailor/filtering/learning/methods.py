@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mailtailor.filtering.learning.adaptive import learn_adaptive
+from mailtailor.filtering.learning import positive_only
 from mailtailor.filtering.learning.baselines import base_model, learn_nbm, learn_svm
 from mailtailor.filtering.learning.inputs import Background, Learned, Mailbox, Progress
 from mailtailor.filtering.learning.params import NoParams
@@ -31,6 +32,24 @@ METHODS = {
         "Naive Bayes, iterated positive naive Bayes, then PEBL. Needs the share of spam, p.",
         learn_tpn2,
         TPN2Params,
+        fewest_messages=20,
+    ),
+    "s-em": Method(
+        "Spies find reliable ham in the mailbox, then EM with naive Bayes.",
+        positive_only.learn_spy_em,
+        positive_only.SpyEMParams,
+        fewest_messages=20,
+    ),
+    "roc-svm": Method(
+        "Rocchio finds reliable ham in the mailbox, then a growing SVM.",
+        positive_only.learn_rocchio_svm,
+        positive_only.RocchioSVMParams,
+        fewest_messages=20,
+    ),
+    "biased-svm": Method(
+        "An SVM that takes the whole mailbox as ham, at a low cost for each error.",
+        positive_only.learn_biased_svm,
+        positive_only.BiasedSVMParams,
         fewest_messages=20,
     ),
     "svm": Method("A linear SVM on public mail alone: the base model.", learn_svm),
