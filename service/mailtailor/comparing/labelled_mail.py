@@ -1,0 +1,69 @@
+"""Labelled mail or svmlight rows from files and folders."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from mailtailor.errors import Invalid
+from mailtailor.mail import svmlight
+from mailtailor.mail.containers import NotMail, RawMessage, Skipped, TooLarge, read_path
+from mailtailor.mail.document import Document, Label, Unreadable
+from mailtailor.mail.reading import read_messages
+
+BATCH_MESSAGES = 100
+HEAD_BYTES = 8192
+
+
+@dataclass
+class LabelledMail:
+    """Each message counts once: a copy in the test rows would have been trained on."""
+
+    documents: list[Document] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # where and why
+    duplicates: int = 0
+
+
+def is_svmlight(path: Path) -> bool:
+    if not path.is_file():  # a look into a pipe would eat its start
+        return False
+    with path.open("rb") as file:
+        return svmlight.looks_like_svmlight(file.read(HEAD_BYTES))
+
+
+def read_labelled(sources: Mapping[Label | None, Sequence[Path]]) -> LabelledMail:
+    """The paths under None are svmlight files, whose rows state their own labels."""
+    mail = LabelledMail()
+    found: dict[str, Document] = {}
+    disputed: dict[str, str] = {}
+    for label, paths in sources.items():
+        for source, document in (each for path in paths for each in _read(path)):
+            if isinstance(document, Unreadable):
+                mail.skipped.append(f"{source}: {document.reason}")
+                continue
+            document.label = label or document.label
+            if document.label is None:
+                mail.skipped.append(f"{source}: a row has the label 0, which says nothing")
+            elif (first := found.setdefault(document.id, document)).label != document.label:
+                disputed[document.id] = f"{source}: it is given as both spam and ham"
+            elif first is not document:
+                mail.duplicates += 1
+    mail.skipped += disputed.values()
+    mail.documents = [document for document in found.values() if document.id not in disputed]
+    return mail
+
+
+def _read(path: Path) -> Iterator[tuple[str, Document | Unreadable]]:
+    if is_svmlight(path):
+        with path.open("rb") as file:
+            yield from ((str(path), row) for row in svmlight.read_rows(file))
+        return
+    items = read_path(path)
+    try:
+        while batch := list(islice(items, BATCH_MESSAGES)):
+            documents = iter(read_messages([i.data for i in batch if isinstance(i, RawMessage)]))
+            for item in batch:
+                skipped = Unreadable(item.reason) if isinstance(item, Skipped) else None
+                yield item.source, skipped or next(documents)
+    except (NotMail, TooLarge) as error:
+        raise Invalid(f"{path}: {error}.") from error
