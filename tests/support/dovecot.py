@@ -86,6 +86,16 @@ class Dovecot:
     def maildir(self, user):
         return self.root / "home" / user / "Maildir"
 
+    @contextmanager
+    def closed(self, user, folder, *parts, mode=0):
+        """Take away Dovecot's rights to a folder, or to those parts of it."""
+        paths = [self.maildir(user) / f".{folder}" / part for part in parts or ["."]]
+        for path in paths:
+            path.chmod(mode)
+        yield
+        for path in paths:
+            path.chmod(0o700)
+
     def log(self):
         return (self.root / "dovecot.log").read_text()
 

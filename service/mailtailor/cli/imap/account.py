@@ -4,10 +4,12 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from mailtailor.mail.containers.items import MIB, printable
 from mailtailor.mail.folders import FolderLabels, is_trash
@@ -17,8 +19,12 @@ FETCH_BYTES = 8 * MIB
 SEARCH_MESSAGES = 50_000  # imaplib refuses an answer of more than a megabyte
 
 _UNSELECTABLE = {r"\noselect", r"\nonexistent"}
-_VIEWS = {r"\all", r"\flagged", r"\important"}  # they show mail that lies in other folders
+_VIEWS_AND_DRAFTS = {r"\all", r"\flagged", r"\important", r"\drafts"}
 _END_OF_HEADER = re.compile(rb"\n\r?\n")
+
+
+class FolderClosed(IMAPClientError):  # type: ignore[misc]
+    """The server said no, as for lack of rights or space. The connection is still good."""
 
 
 @dataclass(frozen=True)
@@ -26,15 +32,13 @@ class Folder:
     name: str  # as the server spells it
     path: str  # with "/" between the levels
     uses: frozenset[str]  # its attributes in lower case, the special uses of RFC 6154 among them
+    is_shared: bool = False  # another user's, or public
     in_trash: bool = False
 
     @property
-    def is_view(self) -> bool:
-        return not _VIEWS.isdisjoint(self.uses)
-
-    @property
-    def is_drafts(self) -> bool:
-        return r"\drafts" in self.uses or self.path.lower() in ("drafts", "inbox/drafts")
+    def holds_own_mail(self) -> bool:
+        is_drafts = self.path.lower() in ("drafts", "inbox/drafts")
+        return not (self.is_shared or is_drafts or self.uses & _VIEWS_AND_DRAFTS)
 
     def is_called(self, name: str) -> bool:
         return name.casefold() in (self.name.casefold(), self.path.casefold())
@@ -86,11 +90,12 @@ class Account:
         return bool(self._client.has_capability("MOVE"))
 
     def folders(self) -> list[Folder]:
-        listed = []
+        listed, shared = [], self._shared_prefixes()
         for attributes, delimiter, name in self._client.list_folders():
             path = name.replace(delimiter.decode(), "/") if delimiter else name
             uses = frozenset(bytes(use).decode(errors="replace").lower() for use in attributes)
-            listed.append(Folder(name, printable(path), uses))
+            is_shared = f"{name}{(delimiter or b'').decode()}".startswith(shared)
+            listed.append(Folder(name, printable(path), uses, is_shared))
         bins = tuple(f"{folder.path}/" for folder in listed if r"\trash" in folder.uses)
         return [
             replace(folder, in_trash=is_trash(folder.path) or f"{folder.path}/".startswith(bins))
@@ -101,17 +106,17 @@ class Account:
     def end(self, folder: Folder) -> Position:
         """Where the folder ends now: later arrivals get higher UIDs."""
         # STATUS is cheaper, but may be stale for the folder that is open.
-        if folder == self._opened:
-            status = self._client.select_folder(folder.name, readonly=True)
-        else:
-            status = self._client.folder_status(folder.name, ["UIDVALIDITY", "UIDNEXT"])
+        status = self._open(folder) if folder == self._opened else {}
+        if b"UIDNEXT" not in status:
+            with _may_be_refused():
+                status = self._client.folder_status(folder.name, ["UIDVALIDITY", "UIDNEXT"])
         return Position(status[b"UIDVALIDITY"], status[b"UIDNEXT"] - 1)
 
     def uids(self, folder: Folder, first: int, last: int) -> list[int]:
         """The messages with UIDs from `first` to `last`, less those flagged as deleted."""
         if first > last:
             return []
-        count = self._open(folder)
+        count = self._open(folder)[b"EXISTS"]
         wanted = ["UID", f"{first}:{last}", "UNDELETED"]
         if min(count, last - first) <= SEARCH_MESSAGES:
             return sorted(self._client.search(wanted))
@@ -152,8 +157,9 @@ class Account:
 
     def move(self, folder: Folder, uid: int, target: Folder) -> None:
         self._opened = None
-        self._client.select_folder(folder.name)
-        self._client.move([uid], target.name)
+        with _may_be_refused():
+            self._client.select_folder(folder.name)
+            self._client.move([uid], target.name)
 
     def wait(self, folder: Folder, seen: Position, seconds: float) -> None:
         """Return after `seconds`, or sooner if the folder changes or has grown past `seen`."""
@@ -173,11 +179,28 @@ class Account:
         if folder != self._opened:
             self._open(folder)
 
-    def _open(self, folder: Folder) -> int:
+    def _open(self, folder: Folder) -> dict[bytes, int]:
         self._opened = None
-        status = self._client.select_folder(folder.name, readonly=True)
+        with _may_be_refused():
+            status = self._client.select_folder(folder.name, readonly=True)
         self._opened = folder
-        return int(status[b"EXISTS"])
+        return dict(status)
+
+    def _shared_prefixes(self) -> tuple[str, ...]:
+        if not self._client.has_capability("NAMESPACE"):
+            return ()
+        _, others, public = self._client.namespace()
+        return tuple(prefix for prefix, _ in [*(others or ()), *(public or ())] if prefix)
+
+
+@contextmanager
+def _may_be_refused() -> Iterator[None]:
+    try:
+        yield
+    except IMAPClientAbortError:
+        raise
+    except IMAPClientError as error:
+        raise FolderClosed(str(error)) from error
 
 
 def _groups(sizes: dict[int, int]) -> Iterator[list[int]]:

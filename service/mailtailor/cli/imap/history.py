@@ -35,7 +35,7 @@ class State(StrEnum):
 
 class Record(NamedTuple):
     state: State
-    # For a message in Junk: which such folder, and where in it (UID 0 until that is known).
+    # Where it lies in Junk (UID 0 until that is known), or where it is MOVING from.
     folder: str = ""
     validity: int = 0
     uid: int = 0

@@ -42,7 +42,8 @@ def assign_roles(account: Account, rules: Rules) -> Roles:
         folder
         for folder in folders
         if folder not in inboxes
-        and not (folder.in_trash or folder.is_view or folder.is_drafts or _meaning(folder))
+        and folder.holds_own_mail
+        and not (folder.in_trash or _meaning(folder))
         and not f"{folder.path}/".startswith(junk_trees)
     ]
     return Roles(inboxes, junk, others)
@@ -58,7 +59,7 @@ def find_folder(folders: list[Folder], name: str) -> Folder:
 
 def _usual_junk(folders: list[Folder]) -> list[Folder]:
     """The server's word on which folder is Junk, or else the names' word."""
-    junk = [folder for folder in folders if _meaning(folder) == "spam"]
+    junk = [folder for folder in folders if folder.holds_own_mail and _meaning(folder) == "spam"]
     return [folder for folder in junk if r"\junk" in folder.uses] or junk
 
 

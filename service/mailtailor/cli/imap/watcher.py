@@ -3,12 +3,18 @@
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from imapclient import IMAPClient
-
-from mailtailor.cli.imap.account import Account, Folder, Position, Summary, fingerprint
+from mailtailor.cli.imap.account import (
+    Account,
+    Folder,
+    FolderClosed,
+    Position,
+    Summary,
+    fingerprint,
+)
 from mailtailor.cli.imap.history import Departure, History, Record, State
 from mailtailor.cli.imap.roles import Rules, assign_roles
 from mailtailor.mail.containers import ContainerLimits
@@ -75,9 +81,11 @@ class Watcher:
         if not positions:
             self._begin()
             return
-        for folder in [*self.roles.others, *self.roles.inboxes]:
-            for summary in self._arrivals(folder, positions.get(folder.name)):
-                self._arrived_outside_junk(folder, summary)
+        for folder in self.roles.others:
+            with suppress(FolderClosed):
+                self._follow(folder, positions.get(folder.name))
+        for folder in self.roles.inboxes:
+            self._follow(folder, positions.get(folder.name))
         for folder in self.roles.junk:
             validity = self._account.end(folder).validity
             for summary in self._arrivals(folder, positions.get(folder.name)):
@@ -91,8 +99,15 @@ class Watcher:
             self._account.wait(inbox, seen, seconds)
 
     def _begin(self) -> None:
-        folders = [*self.roles.junk, *self.roles.others, *self.roles.inboxes]
-        self._history.begin({folder.name: self._pass_over(folder) for folder in folders})
+        positions = {f.name: self._pass_over(f) for f in [*self.roles.junk, *self.roles.inboxes]}
+        for folder in self.roles.others:
+            with suppress(FolderClosed):
+                positions[folder.name] = self._pass_over(folder)
+        self._history.begin(positions)
+
+    def _follow(self, folder: Folder, seen: Position | None) -> None:
+        for summary in self._arrivals(folder, seen):
+            self._arrived_outside_junk(folder, summary)
 
     def _pass_over(self, folder: Folder) -> Position:
         """Learn nothing from what the folder holds, but know its junk, should any be rescued."""
@@ -119,7 +134,8 @@ class Watcher:
     def _arrived_outside_junk(self, folder: Folder, summary: Summary) -> None:
         key = fingerprint(summary.header)
         record = self._history.record(key)
-        if record is None and folder in self.roles.inboxes:
+        was_interrupted = record == Record(State.MOVING, folder.name, uid=summary.uid)
+        if (record is None or was_interrupted) and folder in self.roles.inboxes:
             self._score(folder, summary)
         elif record and record.state in (State.MOVED, State.JUNK):
             self._history.add_departure(key, folder.name, summary.uid)
@@ -140,12 +156,10 @@ class Watcher:
         junk = self.roles.junk[0]
         validity = self._account.end(junk).validity
         # Written first, so that even after a crash the move is not taken for the owner's.
-        self._history.remember(key, Record(State.MOVING))
+        self._history.remember(key, Record(State.MOVING, folder.name, uid=summary.uid))
         try:
             self._account.move(folder, summary.uid, junk)
-        except IMAPClient.AbortError:
-            raise
-        except IMAPClient.Error as error:
+        except FolderClosed as error:
             self._history.remember(key, Record(State.KEPT))
             self._report(Event("scored", *place, score, reason=f"not moved: {error}"))
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mailtailor.cli.imap.account import Account, Folder, Position, fingerprint
+from mailtailor.cli.imap.account import Account, Folder, FolderClosed, Position, fingerprint
 from mailtailor.cli.imap.history import History
 from mailtailor.cli.imap.login import Login, connect
 from mailtailor.cli.imap.options import history_of
@@ -23,9 +23,12 @@ def import_account(login: Login, uploader: Uploader, meter: Meter, *, rescan: bo
         positions = {} if rescan else history.positions()
         work = []
         for folder in _chosen(account.folders(), login.address.folder):
-            end, seen = account.end(folder), positions.get(folder.name)
-            first = seen.uid + 1 if seen and seen.validity == end.validity else 1
-            work.append((folder, end.validity, account.uids(folder, first, end.uid)))
+            try:
+                end, seen = account.end(folder), positions.get(folder.name)
+                first = seen.uid + 1 if seen and seen.validity == end.validity else 1
+                work.append((folder, end.validity, account.uids(folder, first, end.uid)))
+            except FolderClosed as error:
+                uploader.add(Skipped(f"the folder cannot be opened: {error}", folder.path))
         meter.expect(sum(len(uids) for _, _, uids in work))
         for folder, validity, uids in work:
             for start in range(0, len(uids), BATCH_MESSAGES):
@@ -37,7 +40,7 @@ def import_account(login: Login, uploader: Uploader, meter: Meter, *, rescan: bo
 def _chosen(folders: list[Folder], name: str | None) -> list[Folder]:
     if name:
         return [find_folder(folders, name)]
-    return [folder for folder in folders if not folder.is_view and not folder.is_drafts]
+    return [folder for folder in folders if folder.holds_own_mail]
 
 
 def _send(

@@ -1,0 +1,43 @@
+import signal
+
+import pytest
+
+from tests.support.commands import Commands
+from tests.support.dovecot import HOST, PASSWORD, running_dovecot
+from tests.support.mail_program import SPECIAL_USE, MailProgram
+
+TEAM_FOLDERS = """
+namespace {
+  type = public
+  prefix = Team.
+  location = maildir:~/team
+}
+"""
+
+
+@pytest.fixture
+def commands(server, monkeypatch, capsys, tmp_path_factory):
+    handler = signal.getsignal(signal.SIGTERM)
+    yield Commands(server, monkeypatch, capsys, tmp_path_factory.mktemp("client"))
+    signal.signal(signal.SIGTERM, handler)  # `watch` sets its own
+
+
+@pytest.fixture(scope="session")
+def imap_server():
+    with running_dovecot(TEAM_FOLDERS, special_use=SPECIAL_USE) as running:
+        yield running
+
+
+@pytest.fixture
+def owner(imap_server, commands, monkeypatch):
+    """The mail program of the test's user."""
+    monkeypatch.setenv("MAILTAILOR_IMAP_PASSWORD", PASSWORD)
+    with imap_server.login(commands.user) as client:
+        yield MailProgram(client)
+
+
+@pytest.fixture
+def account(imap_server, commands, owner):
+    """The arguments that lead a command to the user's account."""
+    url = f"imaps://{commands.user}@{HOST}:{imap_server.imaps_port}"
+    return url, "--ca-file", imap_server.certificate
