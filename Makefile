@@ -3,7 +3,7 @@ PORT ?= 8725
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: install run test lint
+.PHONY: install run test lint openapi
 
 install: .venv/installed
 
@@ -20,6 +20,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+openapi: install
+	$(BIN)/python scripts/write_openapi.py > docs/openapi.json
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

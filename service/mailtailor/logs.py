@@ -12,20 +12,20 @@ actor: ContextVar[str] = ContextVar("actor", default="mailtailor")
 log = logging.getLogger("mailtailor")
 
 
-def event(name: str, **facts: object) -> None:
+def event(name: str, /, **facts: object) -> None:
     log.info(name, extra={"facts": facts})
 
 
-def warn(name: str, **facts: object) -> None:
+def warn(name: str, /, **facts: object) -> None:
     log.warning(name, extra={"facts": facts})
 
 
-def crash(name: str, **facts: object) -> None:
+def crash(name: str, /, **facts: object) -> None:
     """Record the exception that is being handled."""
     log.exception(name, extra={"facts": facts})
 
 
-def audit(name: str, **facts: object) -> None:
+def audit(name: str, /, **facts: object) -> None:
     """Record a change and who made it."""
     event(name, actor=actor.get(), **facts)
 

@@ -21,6 +21,8 @@ def create_api(service: Service) -> FastAPI:
         version=__version__,
         docs_url=None,  # these pages would load scripts from other hosts
         redoc_url=None,
+        # The server contacts nothing but its database and broker, whatever the environment says.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service

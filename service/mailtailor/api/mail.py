@@ -74,7 +74,7 @@ async def classify_mail(
 
         def answer() -> bytes:  # encoded in the thread as well, since it may be large
             items = classify(service, user, upload, explain=explain)
-            return to_json(Classified(items), exclude_none=True)
+            return to_json(Classified(items))
 
         return Response(await in_thread_for(upload, answer), media_type="application/json")
 

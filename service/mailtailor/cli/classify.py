@@ -57,6 +57,6 @@ def classify(
 def _row(item: dict[str, Any]) -> tuple[object, ...]:
     if "error" in item:
         return None, "error", item["source"], item["error"]
-    terms = [term for term in item.get("explanation", []) if term["kind"] != "intercept"]
-    why = (f"{t.get('word', '(label)')} {t['weight']:+.2f}" for t in terms[:WORDS_SHOWN])
+    terms = [term for term in item["explanation"] or [] if term["kind"] != "intercept"]
+    why = (f"{t['word'] or '(label)'} {t['weight']:+.2f}" for t in terms[:WORDS_SHOWN])
     return item["score"], verdict(item["verdict"]), item["source"], ", ".join(why)

@@ -24,8 +24,8 @@ class Term:
     """One part of a margin: a word of the message, the model's intercept, or the user's label."""
 
     kind: Literal["word", "intercept", "label"]
-    word: str | None
     weight: float
+    word: str | None = None
 
 
 @dataclass(slots=True)
@@ -110,8 +110,8 @@ def _terms(
 ) -> list[Term]:
     """Strongest first. The weights add up to the margin."""
     weights = zip(document.bag.features.tolist(), scorer.model.terms(document.bag), strict=True)
-    terms = [Term("word", words.get(f, str(f)), float(w)) for f, w in weights if w]
-    terms.append(Term("intercept", None, float(scorer.model.intercept)))
+    terms = [Term("word", float(w), words.get(f, str(f))) for f, w in weights if w]
+    terms.append(Term("intercept", float(scorer.model.intercept)))
     if ruling:
-        terms.append(Term("label", None, LABEL_TERMS[ruling]))
+        terms.append(Term("label", LABEL_TERMS[ruling]))
     return sorted(terms, key=lambda term: -abs(term.weight))

@@ -100,7 +100,7 @@ def mean_of(results: Sequence[Figures]) -> Figures:
 
 def _auc_interval(spam: NDArray[np.float64], ham: NDArray[np.float64]) -> tuple[float, float]:
     """Each class is resampled by itself. Sorting once makes a resample cost only a sum."""
-    ham = np.sort(ham)
+    spam, ham = np.sort(spam), np.sort(ham)
     below, not_above = np.searchsorted(ham, spam, "left"), np.searchsorted(ham, spam, "right")
     random = np.random.default_rng(0)
     aucs = []

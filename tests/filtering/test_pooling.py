@@ -1,0 +1,44 @@
+"""What one user's mail may do to another's model."""
+
+import pytest
+
+from tests.support.made_up import about, message
+
+ALICE = about("garden", "meeting", count=30) + about("offer", count=20)
+THEIRS = about("offer", "casino", count=30) + about("meeting", count=30, seed=1)
+PROBE = [message(" ".join(f"casino{n}" for n in range(30)))]
+
+
+def words_with_weight(api, method):
+    api.train(users=["alice"], method=method)
+    (item,) = api.classify("alice", PROBE, explain=True)
+    return [
+        term for term in item["explanation"] if term["kind"] == "word" and "casino" in term["word"]
+    ]
+
+
+@pytest.mark.parametrize("method", ["adaptive", "tpn2"])
+def test_a_word_needs_two_other_users_who_are_in_the_pool(api, make_api, method):
+    api.add_public_mail()
+    api.upload("alice", ALICE)
+    api.upload("bob", THEIRS)
+    assert not words_with_weight(api, method)
+    api.upload("carol", about("offer", "casino", count=30, seed=1))
+    assert words_with_weight(api, method)
+    assert not words_with_weight(make_api(pooling=False), method)
+    api.ok("PATCH", "/v1/users/carol", json={"in_pool": False})
+    assert not words_with_weight(api, method)
+
+
+@pytest.mark.parametrize("method", ["adaptive", "tpn2"])
+def test_another_users_labels_change_nothing(api, method):
+    def margins():
+        api.train(users=["alice"], method=method)
+        return [item["margin"] for item in api.scores("alice")]
+
+    api.add_public_mail()
+    api.upload("alice", ALICE)
+    api.upload("bob", THEIRS + ALICE)
+    before = margins()
+    api.upload("bob", ALICE, label="spam")
+    assert margins() == before
