@@ -18,6 +18,8 @@ def saved_url() -> str:
 
 
 def saved_key() -> str | None:
+    if file := os.environ.get("MAILTAILOR_API_KEY_FILE"):
+        return Path(file).read_text().strip()
     return _saved(KEY_FILE)
 
 

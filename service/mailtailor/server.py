@@ -3,7 +3,7 @@
 import socket
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import uvicorn
 from fastapi import FastAPI
@@ -12,29 +12,31 @@ from mailtailor.api.app import create_api
 from mailtailor.filtering.service import Service
 from mailtailor.jobs.choice import dispatcher_for
 from mailtailor.jobs.scheduler import scheduling
+from mailtailor.spamd.listener import SpamdDoor, listening
 
 # A single request waits this long for the GIL each time that bulk work has it. The default is 5 ms.
 SWITCH_SECONDS = 0.0005
 
 
-def create_app(service: Service) -> FastAPI:
+def create_app(service: Service, spamd: SpamdDoor | None = None) -> FastAPI:
     dispatcher = dispatcher_for(service)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with scheduling(service, dispatcher):
-            yield
+            async with listening(service, spamd) if spamd else nullcontext():
+                yield
 
     app = create_api(service)
     app.router.lifespan_context = lifespan
     return app
 
 
-def serve(service: Service, listener: socket.socket) -> None:
+def serve(service: Service, listener: socket.socket, spamd: SpamdDoor | None = None) -> None:
     """Until SIGTERM, upon which requests and trainings that are under way may finish."""
     sys.setswitchinterval(SWITCH_SECONDS)
     config = uvicorn.Config(
-        create_app(service),
+        create_app(service, spamd),
         log_config=None,
         access_log=False,
         server_header=False,

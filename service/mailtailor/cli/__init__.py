@@ -9,6 +9,7 @@ COMMANDS = {
     "train": "train:train",
     "scores": "scores:scores",
     "classify": "classify:classify",
+    "filter": "filter:main",
     "label": "scores:label",
     "evaluate": "evaluate:evaluate",
     "compare": "compare:compare",
@@ -22,7 +23,12 @@ COMMANDS = {
 
 
 def main() -> None:
-    from mailtailor.cli.application import run
-
     asked = sys.argv[1] if len(sys.argv) > 1 else ""
-    run({asked: COMMANDS[asked]} if asked in COMMANDS else COMMANDS)
+    if asked == "filter":  # runs once for each delivery, so it does without Typer
+        from mailtailor.cli import filter
+
+        filter.main()
+    else:
+        from mailtailor.cli.application import run
+
+        run({asked: COMMANDS[asked]} if asked in COMMANDS else COMMANDS)

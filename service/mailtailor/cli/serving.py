@@ -1,6 +1,7 @@
 """Commands that run on the server's side. Their imports wait, to keep --help quick."""
 
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,34 +15,59 @@ if TYPE_CHECKING:
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
+SpamdPort = Annotated[
+    int | None,
+    typer.Option(
+        min=0, max=65535, envvar="MAILTAILOR_SPAMD_PORT", help="Also speak spamd's protocol here."
+    ),
+]
+SpamdHost = Annotated[
+    str, typer.Option(envvar="MAILTAILOR_SPAMD_HOST", help="Its address. It asks for no key.")
+]
+SpamdTell = Annotated[
+    bool,
+    typer.Option(
+        "--spamd-tell", envvar="MAILTAILOR_SPAMD_TELL", help="Let its clients label mail."
+    ),
+]
+
 
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = DEFAULT_PORT,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    spamd_port: SpamdPort = None,
+    spamd_host: SpamdHost = "127.0.0.1",
+    spamd_tell: SpamdTell = False,
 ) -> None:
     """Run the API, the console and, without a broker, the worker."""
     from mailtailor import server
     from mailtailor.filtering.first_start import prepare
+    from mailtailor.spamd.listener import SpamdDoor
 
+    if spamd_tell and spamd_port is None:
+        raise Failure("--spamd-tell needs --spamd-port.", Exit.USAGE)
     service = open_service()
     listener = listen(host, port)
+    spamd = None if spamd_port is None else SpamdDoor(listen(spamd_host, spamd_port), spamd_tell)
     prepare(service)
     url, folder = _url_of(listener), service.settings.data_dir
     say(f"mailtailor is serving at {url}")
-    if folder.is_dir():
+    if spamd:
+        say(f"The spamd listener is on {spamd_host}, port {spamd.socket.getsockname()[1]}")
+    with suppress(OSError):  # a folder that is missing, read-only or full is no reason not to serve
         (folder / URL_FILE).write_text(f"{url}\n")
     if not service.settings.api_key and (folder / KEY_FILE).exists():
         say(f"The admin key is in {folder / KEY_FILE}")
-    server.serve(service, listener)
+    server.serve(service, listener, spamd)
 
 
 def worker(
-    processes: Annotated[int, typer.Option(min=1, help="Trainings at once. Needs a broker.")] = 1,
+    processes: Annotated[int, typer.Option(min=1, help="Trainings at once.")] = 1,
 ) -> None:
     """Train models for the servers that share this database."""
     from mailtailor.jobs.choice import run_worker
 
-    run_worker(open_service().settings, processes)
+    run_worker(open_service(), processes)
 
 
 def migrate() -> None:

@@ -1,0 +1,1 @@
+"""A door that speaks the protocol of SpamAssassin's spamd."""

@@ -1,0 +1,58 @@
+"""What a request does: score a message, or learn from it."""
+
+from mailtailor.errors import Invalid, NotFound
+from mailtailor.filtering import ingest, labels, people
+from mailtailor.filtering.classify import Scored, classify
+from mailtailor.filtering.labelling import Labelling
+from mailtailor.filtering.service import Service
+from mailtailor.filtering.uploads import Upload
+from mailtailor.mail.document import Document, Label
+from mailtailor.spamd import replies
+from mailtailor.spamd.requests import Refusal, Request, Status
+from mailtailor.stamping import UNREADABLE, Rating
+
+LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
+
+
+def score(service: Service, request: Request) -> bytes:
+    message = request.message(service.settings.max_message_size)
+    return replies.rated(request, message, _rate(service, request.user, message))
+
+
+def tell(service: Service, request: Request) -> bytes:
+    """`remote` asks for a report to outside services. None is made, and none is claimed."""
+    learn, forget = ("local" in request.fields.get(name, "").lower() for name in ("set", "remove"))
+    label = LABELS.get(request.fields.get("message-class", "").lower())
+    if not request.user:
+        raise Refusal(Status.EX_PROTOCOL, "TELL needs a User.")
+    if learn and (forget or not label):
+        raise Refusal(Status.EX_PROTOCOL, "Set needs Message-class spam or ham, and no Remove.")
+    upload = Upload.of_message(request.message(service.settings.max_message_size))
+    if learn:
+        receipt = ingest.add_to_mailbox(service, request.user, upload, Labelling(label))
+        if receipt.added or receipt.relabelled:
+            return replies.accepted("DidSet: local")
+    elif forget and _forget(service, request.user, upload):
+        return replies.accepted("DidRemove: local")
+    return replies.accepted()
+
+
+def _rate(service: Service, name: str, message: bytes) -> Rating:
+    try:
+        (result,) = classify(service, name, Upload.of_message(message))
+    except Invalid:  # an error would make Exim defer this message until it bounces
+        return UNREADABLE
+    assert isinstance(result, Scored)
+    return Rating.of(result.verdict, result.score, result.spam_threshold, result.model)
+
+
+def _forget(service: Service, name: str, upload: Upload) -> bool:
+    with service.db.reading() as tx:
+        user = people.find(tx, name)
+    ((entry,),) = upload.batches(service.settings)
+    if user is None or not isinstance(entry.content, Document):
+        return False
+    try:
+        return labels.set_label(service, user, entry.content.id, None)
+    except NotFound:
+        return False

@@ -1,0 +1,79 @@
+"""A verdict in SpamAssassin's terms: points, and X-Spam-* headers. Standard library only."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+from mailtailor import __version__
+
+LEAST_POINTS, REQUIRED_POINTS, MOST_POINTS = -5.0, 5.0, 10.0
+
+# What the reader of messages skips. Headers put above it would turn the real ones into a body.
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?")
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_STAMP = re.compile(rb"^X-Spam-.*+(?:\n[ \t].*+)*+\n?", re.IGNORECASE | re.MULTILINE)
+
+
+class Rating(NamedTuple):
+    verdict: str
+    points: float  # in whole tenths
+    model: str
+
+    @classmethod
+    def of(cls, verdict: str, score: float, spam_threshold: float, model: str) -> Self:
+        """The score stretched so that its threshold falls on 5.0, which only spam reaches."""
+        if verdict == "spam":
+            share = (score - spam_threshold) / (1 - spam_threshold)
+            points = REQUIRED_POINTS + (MOST_POINTS - REQUIRED_POINTS) * max(share, 0)
+        else:
+            share = score / spam_threshold
+            points = LEAST_POINTS + (REQUIRED_POINTS - LEAST_POINTS) * share
+            points = min(points, REQUIRED_POINTS - 0.1)
+        return cls(verdict, round(points * 10) / 10, model)
+
+    @property
+    def is_spam(self) -> bool:
+        return self.verdict == "spam"
+
+    @property
+    def symbol(self) -> str:
+        return f"MAILTAILOR_{self.verdict.upper()}"
+
+
+UNREADABLE = Rating("unreadable", 0.0, "no")
+
+
+def stamp(message: bytes, rating: Rating) -> bytes:
+    """The message with our X-Spam-* headers in place of any that it came with."""
+    preamble = _PREAMBLE.match(message)
+    start = preamble.end() if preamble else 0
+    line_end = _line_end(message, start)
+    lines = message.replace(b"\r", b"\n") if line_end == b"\r" else message
+    blank = _BLANK_LINE.search(lines, start)
+    head = lines[start : blank.end() if blank else None]
+
+    pieces = [message[:start], *(header.encode() + line_end for header in _headers(rating))]
+    kept_from = start
+    for old in _STAMP.finditer(head):
+        pieces.append(message[kept_from : start + old.start()])
+        kept_from = start + old.end()
+    return b"".join([*pieces, message[kept_from:]])
+
+
+def _headers(rating: Rating) -> Iterator[str]:
+    yield f"X-Spam-Checker-Version: mailtailor {__version__} ({rating.model} model)"
+    if rating.is_spam:  # spamass-milter can reject on any value, even NO
+        yield "X-Spam-Flag: YES"
+    yield f"X-Spam-Level: {'*' * int(rating.points)}"
+    yield (
+        f"X-Spam-Status: {'Yes' if rating.is_spam else 'No'}, score={rating.points} "
+        f"required={REQUIRED_POINTS} tests={rating.symbol} autolearn=no version={__version__}"
+    )
+
+
+def _line_end(message: bytes, start: int) -> bytes:
+    text = message.rstrip()
+    if b"\n" not in text and b"\r" in text:
+        return b"\r"
+    first_line = message[start : message.find(b"\n", start) + 1]
+    return b"\r\n" if first_line.endswith(b"\r\n") else b"\n"
