@@ -1,7 +1,7 @@
 """Every setting. Each is read from the environment as MAILTAILOR_<NAME>."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,10 +12,12 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from mailtailor.data_folder import data_folder
+from mailtailor.errors import Invalid
 from mailtailor.mail.containers import ContainerLimits
 from mailtailor.mail.reading import ReadingLimits
 
@@ -30,6 +32,10 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
+    api_key_file: Path | None = None
+    database_url_file: Path | None = None
+    broker_url_file: Path | None = None
+    database_timeout_seconds: Annotated[int, Field(ge=1, le=86_400)] = 60
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     starter: bool = True
@@ -59,11 +65,24 @@ class Settings(BaseSettings):
     keep_messages: PositiveInt | None = None
     keep_messages_days: PositiveFloat | None = None
 
+    @model_validator(mode="after")
+    def _read_secret_files(self) -> Self:
+        for name in ("api_key", "database_url", "broker_url"):
+            if (file := getattr(self, f"{name}_file")) and not getattr(self, name):
+                if not (secret := file.read_text().strip()):
+                    raise Invalid(f"MAILTAILOR_{name.upper()}_FILE names an empty file: {file}.")
+                setattr(self, name, SecretStr(secret))
+        return self
+
     @property
     def database(self) -> str:
         if self.database_url:
             return self.database_url.get_secret_value()
         return f"sqlite:///{self.data_dir / 'mailtailor.db'}"
+
+    @property
+    def broker(self) -> str | None:
+        return self.broker_url.get_secret_value() if self.broker_url else None
 
     @property
     def container_limits(self) -> ContainerLimits:

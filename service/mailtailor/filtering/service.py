@@ -14,7 +14,7 @@ class Service:
         if not settings.database_url:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settings = settings
-        self.db = Database(settings.database)
+        self.db = Database(settings.database, settings.database_timeout_seconds)
         self.models = ModelCache(settings.cached_models)
 
 

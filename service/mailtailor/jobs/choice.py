@@ -1,11 +1,14 @@
-"""Local workers or Celery, as the settings say."""
+"""Workers that watch the database or workers that Celery wakes, as the settings say."""
 
+import time
+from contextlib import closing
 from importlib.util import find_spec
 from typing import Protocol
 
 from mailtailor.errors import Invalid
 from mailtailor.filtering.service import Service
-from mailtailor.jobs.local import LocalWorkers, work_until_stopped
+from mailtailor.jobs import shift
+from mailtailor.jobs.local import LocalWorkers
 from mailtailor.settings import Settings
 
 
@@ -15,25 +18,39 @@ class Dispatcher(Protocol):
 
 
 def dispatcher_for(service: Service) -> Dispatcher:
-    if url := _broker_url(service.settings):
+    if _has_broker(service.settings):
         from mailtailor.jobs.cluster import CeleryDispatcher
 
-        return CeleryDispatcher(service, url)
-    return LocalWorkers(service.settings)
+        return CeleryDispatcher(service)
+    return LocalWorkers(service.settings, service.settings.workers, shift.poll_database)
 
 
-def run_worker(settings: Settings, processes: int) -> None:
-    if url := _broker_url(settings):
-        from mailtailor.jobs.cluster import run_celery_worker
+def run_worker(service: Service, processes: int) -> None:
+    settings, loop = service.settings, _loop(service.settings)
+    service.db.migrate()  # which also turns away a worker that is older than the database
+    if processes == 1:
+        shift.work_until_stopped(settings, loop)
+        return
+    stopping = shift.stopping_on_signals()
+    with closing(LocalWorkers(settings, processes, loop)) as workers:
+        while not stopping.is_set():
+            workers.dispatch()
+            time.sleep(shift.IDLE_SECONDS)
 
-        run_celery_worker(settings, url, processes)
-    elif processes == 1:
-        work_until_stopped(settings)
-    else:
-        raise Invalid("Without MAILTAILOR_BROKER_URL, start one `mailtailor worker` per process.")
+
+def _loop(settings: Settings) -> shift.Loop:
+    if _has_broker(settings):
+        from mailtailor.jobs.cluster import listen_to_broker
+
+        return listen_to_broker
+    return shift.poll_database
 
 
-def _broker_url(settings: Settings) -> str | None:
-    if settings.broker_url and not find_spec("celery"):
+def _has_broker(settings: Settings) -> bool:
+    if not settings.broker:
+        return False
+    if not settings.broker.startswith(("redis://", "rediss://")):
+        raise Invalid("MAILTAILOR_BROKER_URL must start with redis:// or rediss://.")
+    if not find_spec("celery"):
         raise Invalid("A broker needs the extra [cluster]: pip install '.[cluster]'.")
-    return settings.broker_url.get_secret_value() if settings.broker_url else None
+    return True

@@ -4,15 +4,15 @@ A message says only that a task is ready; which one, the database decides. So a 
 lost, repeated or late does no harm, and the broker needs no persistence.
 """
 
-from functools import cache
+from threading import Event, Thread
 
-from celery import Celery
+from celery import Celery, signals
+from celery.worker import state
 from kombu.exceptions import OperationalError
 
 from mailtailor.filtering.service import Service
 from mailtailor.jobs.worker import work_once
 from mailtailor.logs import event, warn
-from mailtailor.settings import Settings
 from mailtailor.store import tasks
 
 QUEUE = "mailtailor"
@@ -21,9 +21,9 @@ MOST_WAITING = 200  # messages in the queue; it is topped up several times a sec
 
 
 class CeleryDispatcher:
-    def __init__(self, service: Service, broker_url: str) -> None:
+    def __init__(self, service: Service) -> None:
         self._service = service
-        self._app = _celery(broker_url)
+        self._app = _celery(service)
         self._broker_up = True
 
     def dispatch(self) -> None:
@@ -38,9 +38,13 @@ class CeleryDispatcher:
                 queue = self._app.amqp.queues[QUEUE](connection.default_channel)
                 for _ in range(ready - queue.queue_declare().message_count):
                     self._app.send_task(TASK, connection=connection, retry=False)
-            except (OperationalError, *connection.connection_errors, *connection.channel_errors):
+            except (
+                OperationalError,
+                *connection.connection_errors,
+                *connection.channel_errors,
+            ) as error:
                 if self._broker_up:
-                    warn("broker.unavailable")
+                    warn("broker.unavailable", detail=str(error))
                 self._broker_up = False
             else:
                 if not self._broker_up:
@@ -51,26 +55,30 @@ class CeleryDispatcher:
         self._app.close()
 
 
-def run_celery_worker(settings: Settings, broker_url: str, processes: int) -> None:
-    app = _celery(broker_url)
-    service = cache(lambda: Service(settings))  # made after the fork, once in each process
-    app.task(name=TASK)(lambda: work_once(service()))
-    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *alone])
+def listen_to_broker(service: Service, stopping: Event) -> None:
+    app = _celery(service)
+    app.task(name=TASK, shared=False)(lambda: stopping.is_set() or work_once(service))
+
+    def pass_stop_on() -> None:  # for a signal that comes before Celery takes them over
+        stopping.wait()
+        state.should_stop = 0
+
+    Thread(target=pass_stop_on, daemon=True).start()
+    signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    signals.worker_ready.connect(lambda **_: event("worker.ready"), weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps our handlers as they are
+    # Solo: the task runs in this process, which takes no message while it is busy.
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    app.Worker(pool="solo", concurrency=1, quiet=True, redirect_stdouts=False, **alone).start()
 
 
-def _celery(broker_url: str) -> Celery:
-    app = Celery("mailtailor", broker=broker_url, set_as_current=False)
+def _celery(service: Service) -> Celery:
+    app = Celery("mailtailor", broker=service.settings.broker, set_as_current=False)
     app.conf.update(
         accept_content=["json"],
         task_default_queue=QUEUE,
         task_ignore_result=True,
-        # Together: a busy worker doesn't sit on messages that an idle one could take.
-        task_acks_late=True,
-        worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
-        worker_redirect_stdouts=False,
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5},
     )

@@ -11,7 +11,7 @@ from mailtailor.filtering.retention import clear_away
 from mailtailor.filtering.service import Service
 from mailtailor.filtering.training.orders import order_retrainings
 from mailtailor.jobs.choice import Dispatcher
-from mailtailor.logs import crash, event, warn
+from mailtailor.logs import crash, warn
 from mailtailor.store import tasks
 from mailtailor.store.database import now
 
@@ -26,13 +26,12 @@ def scheduling(service: Service, dispatcher: Dispatcher) -> Iterator[None]:
     """Every server runs these; they are safe to run side by side."""
     stopping = Event()
 
-    def start(duty: Callable[[], object], seconds: float) -> Thread:
-        thread = Thread(target=_repeat, args=[duty, seconds, stopping], daemon=True)
-        thread.start()
-        return thread
+    def start(duty: Callable[[], object], seconds: float) -> None:
+        # Not waited for at the end: a duty may be stuck on a database or broker that hangs.
+        Thread(target=_repeat, args=[duty, seconds, stopping], daemon=True).start()
 
     with closing(dispatcher):
-        dispatching = start(dispatcher.dispatch, DISPATCH_SECONDS)
+        start(dispatcher.dispatch, DISPATCH_SECONDS)
         start(partial(take_back_lapsed, service), CHECK_SECONDS)
         start(partial(clear_away, service), RETENTION_SECONDS)
         if service.settings.auto_train:
@@ -41,7 +40,6 @@ def scheduling(service: Service, dispatcher: Dispatcher) -> Iterator[None]:
             yield
         finally:
             stopping.set()
-            dispatching.join()
 
 
 def take_back_lapsed(service: Service) -> None:
@@ -51,8 +49,9 @@ def take_back_lapsed(service: Service) -> None:
         if not tasks.any_lapsed(tx, unseen_since):
             return
     with service.db.writing() as tx:
-        tasks.take_back_lapsed(tx, unseen_since)
-    event("tasks.taken_back")
+        count = tasks.take_back_lapsed(tx, unseen_since)
+    if count:
+        warn("tasks.taken_back", count=count)
 
 
 def _repeat(duty: Callable[[], object], seconds: float, stopping: Event) -> None:

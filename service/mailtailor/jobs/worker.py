@@ -1,5 +1,6 @@
 """The one job function. The database decides what runs next, whoever calls it."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
@@ -14,6 +15,7 @@ from mailtailor.store import tasks
 from mailtailor.store.tasks import Task
 
 RENEWALS_PER_LEASE = 5
+PAUSE_AFTER_FAILURE = 1
 
 
 def work_once(service: Service) -> bool:
@@ -24,6 +26,7 @@ def work_once(service: Service) -> bool:
     except Unavailable as problem:
         # A task that was under way keeps its lease, which lapses, so it is tried again.
         warn("database.unavailable", detail=problem.detail)
+        time.sleep(PAUSE_AFTER_FAILURE)
         return False
     return task is not None
 
@@ -37,6 +40,7 @@ def _claim(service: Service) -> Task | None:
 
 
 def _run(service: Service, task: Task) -> None:
+    event("task.started", job=task.job_id, attempt=task.attempt)
     try:
         # Workers scale by process; BLAS threads would only fight the API for its cores.
         with _renewing_lease(service, task), threadpool_limits(1):

@@ -1,8 +1,8 @@
-"""Connections and transactions: the one place where SQLite and PostgreSQL differ."""
+"""Connections and transactions: with `postgres`, all that differs between the databases."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeAlias
@@ -23,8 +23,14 @@ SQLITE_PRAGMAS = (
     "foreign_keys = ON",
     "journal_size_limit = 67108864",
 )
-SQLITE_BUSY_SECONDS = 60
+TIMEOUT_SECONDS = 60
+MIGRATION_SECONDS = 24 * 3600  # a revision may rewrite a large table
 MIGRATION_LOCK = 0x6D61696C
+# The second ends the transaction of a process that has frozen, and so frees its locks.
+POSTGRES_WRITE_LIMITS = (
+    "SELECT set_config('lock_timeout', %(time)s, true),"
+    " set_config('idle_in_transaction_session_timeout', %(time)s, true)"
+)
 
 
 def now() -> datetime:
@@ -32,22 +38,29 @@ def now() -> datetime:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        self._engine = _engine(url)
+    """A wait for a lock or an answer ends after `timeout` seconds, in `Unavailable`."""
+
+    def __init__(self, url: str, timeout: int = TIMEOUT_SECONDS) -> None:
+        self._url, self._timeout = url, timeout
+        self._engine = _engine(url, timeout)
         self._sqlite = self._engine.dialect.name == "sqlite"
 
     def reading(self) -> AbstractContextManager[Transaction]:
         """A snapshot. It never waits for a writer."""
         return self._transaction("BEGIN", "REPEATABLE READ")
 
-    def writing(self) -> AbstractContextManager[Transaction]:
-        """All or nothing. Writers that must take turns lock a row first."""
-        return self._transaction("BEGIN IMMEDIATE", "READ COMMITTED")
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        """All or nothing. Writers that must take turns lock a row first; `locks` has the order."""
+        with self._transaction("BEGIN IMMEDIATE", "READ COMMITTED") as tx:
+            if not self._sqlite:
+                tx.exec_driver_sql(POSTGRES_WRITE_LIMITS, {"time": f"{self._timeout}s"})
+            yield tx
 
     def migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", "mailtailor_migrations:.")
-        with self.writing() as tx:
+        with closing(Database(self._url, MIGRATION_SECONDS)) as patient, patient.writing() as tx:
             if not self._sqlite:
                 tx.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
             config.attributes["connection"] = tx
@@ -87,16 +100,18 @@ class Database:
 def _failures_as_problems() -> Iterator[None]:
     try:
         yield
-    except (exc.OperationalError, exc.InterfaceError) as error:
-        cause = str(error.orig).partition("\n")[0]
-        raise Unavailable(f"The database failed: {cause}.") from error
     except exc.TimeoutError as error:
         raise Unavailable("All database connections are busy.") from error
     except exc.IntegrityError as error:
         raise Conflict("Another request changed the same thing; try again.") from error
+    except (exc.DataError, exc.ProgrammingError):
+        raise  # a bug of ours, which waiting doesn't cure
+    except exc.DBAPIError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise Unavailable(f"The database failed: {cause}.") from error
 
 
-def _engine(url: str) -> Engine:
+def _engine(url: str, timeout: int) -> Engine:
     try:
         address = make_url(url)
     except (exc.ArgumentError, ValueError):
@@ -104,21 +119,17 @@ def _engine(url: str) -> Engine:
     options = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
     if address.get_backend_name() == "sqlite":
         # The driver's own transaction handling cannot begin with the write lock.
-        driver = {"isolation_level": None, "timeout": SQLITE_BUSY_SECONDS}
+        driver = {"isolation_level": None, "timeout": timeout}
         engine = create_engine(address, connect_args=driver, **options)
         event.listen(engine, "connect", _set_pragmas)
         return engine
     if address.get_backend_name() not in ("postgres", "postgresql"):
         raise Invalid("MAILTAILOR_DATABASE_URL must start with postgresql:// or sqlite:///.")
     try:
-        return create_engine(
-            address.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 5},
-            pool_pre_ping=True,
-            **options,
-        )
+        from mailtailor.store import postgres
     except ImportError:
         raise Invalid("PostgreSQL needs the extra [cluster]: pip install '.[cluster]'.") from None
+    return postgres.engine_for(address, timeout, **options)
 
 
 def _set_pragmas(connection: sqlite3.Connection, _: object) -> None:

@@ -126,6 +126,8 @@ def outcomes(
 
 
 def cancel(tx: Transaction, job_id: str, user_id: int | None) -> None:
+    # The job first: two that cancel or delete it might lock its tasks in different orders.
+    tx.execute(select(jobs.c.id).where(jobs.c.id == job_id).with_for_update(key_share=True))
     query = update(tasks).where(_of(job_id, user_id), t.state.in_(UNFINISHED))
     tx.execute(query.values(state="cancelled", stage=None, seen_at=now()))
 

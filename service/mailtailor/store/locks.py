@@ -1,4 +1,8 @@
-"""Turn-taking between processes, until the end of the transaction."""
+"""Turn-taking between processes, until the end of the transaction.
+
+Against deadlocks, a transaction locks in this order: a name from here, users, a job, tasks, base
+models, spaces. Only the holder of "jobs" changes several users at once.
+"""
 
 from typing import Literal
 

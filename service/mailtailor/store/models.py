@@ -103,7 +103,8 @@ def remove_unused_bases(tx: Transaction) -> None:
     personal = models.alias()
     used = exists().where(personal.c.base_id == c.id) | exists().where(spaces.c.base_id == c.id)
     unused = select(c.id).where(c.user_id.is_(None), ~used).with_for_update(skip_locked=True)
-    remove(tx, list(tx.scalars(unused)))
+    # Asked again under the lock: a training may have come to use one while the first query ran.
+    tx.execute(delete(models).where(c.id.in_(tx.scalars(unused).all()), ~used))
 
 
 def _records(tx: Transaction, condition: ColumnElement[bool]) -> list[ModelRecord]:

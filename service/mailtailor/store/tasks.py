@@ -64,12 +64,17 @@ def any_lapsed(tx: Transaction, unseen_since: datetime) -> bool:
     return tx.execute(query.limit(1)).first() is not None
 
 
-def take_back_lapsed(tx: Transaction, unseen_since: datetime) -> None:
-    lapsed = update(tasks).where(t.state == "running", t.seen_at < unseen_since)
+def take_back_lapsed(tx: Transaction, unseen_since: datetime) -> int:
+    """Queue or give up the tasks of silent workers. Returns how many there were."""
+    # A task that is locked is being published or cancelled. Waiting for it would hold up the rest.
+    silent = select(t.id).where(t.state == "running", t.seen_at < unseen_since)
+    ids = tx.scalars(silent.with_for_update(skip_locked=True)).all()
+    lapsed = update(tasks).where(t.id.in_(ids), t.state == "running")
     error = f"The worker was lost {MOST_ATTEMPTS} times. It may have run out of memory or disk."
     given_up = lapsed.where(t.attempt >= MOST_ATTEMPTS)
     tx.execute(given_up.values(state="failed", stage=None, error=error, seen_at=now()))
     tx.execute(lapsed.values(state="queued", stage=None, progress=0, seen_at=now()))
+    return len(ids)
 
 
 def count_by_state(tx: Transaction) -> dict[str, int]:

@@ -1,0 +1,41 @@
+"""Connecting to PostgreSQL so that a server that hangs fails like one that is down."""
+
+from typing import Any
+
+import psycopg
+from psycopg.abc import RV, PQGen
+from sqlalchemy import URL, Engine, create_engine, event
+
+# libpq's options, where the URL doesn't give them. They notice a lost host in ten seconds.
+NETWORK = {
+    "connect_timeout": "5",
+    "keepalives_idle": "5",
+    "keepalives_interval": "1",
+    "tcp_user_timeout": "10000",
+}
+
+
+class _TimedConnection(psycopg.Connection[Any]):
+    """libpq would wait for ever on a server that is frozen while its kernel still answers."""
+
+    seconds: int | None = None
+
+    def wait(self, gen: PQGen[RV], interval: float = 0.1, timeout: float | None = None) -> RV:
+        try:
+            return super().wait(gen, interval, timeout or self.seconds)
+        except psycopg.errors._WaitTimeout:
+            self.close()  # the answer may yet come, and be taken for that of the next statement
+            raise psycopg.OperationalError(f"no answer in {self.seconds} seconds") from None
+
+
+def engine_for(address: URL, seconds: int, **options: Any) -> Engine:
+    address = address.set(drivername="postgresql+psycopg", query=NETWORK | dict(address.query))
+    engine = create_engine(address, pool_pre_ping=True, **options)
+
+    @event.listens_for(engine, "do_connect")
+    def connect(_: object, __: object, given: list[Any], named: dict[str, Any]) -> _TimedConnection:
+        connection = _TimedConnection.connect(*given, **named)
+        connection.seconds = seconds
+        return connection
+
+    return engine
