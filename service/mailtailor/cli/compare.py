@@ -119,7 +119,7 @@ def compare(
     trial: Trial
     if csv := _the_csv(own, shared):
         table = read_table(csv, label_column, positive, ignore or ())
-        note(f"Labels from column {table.label_column!r}; {len(table.features)} features.")
+        note(table.reading)
         trial = TableTrial(table)
     elif label_column or positive or ignore:
         raise Failure("--label-column, --positive and --ignore are for CSV.", Exit.USAGE)

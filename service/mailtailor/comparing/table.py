@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +27,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 class Table:
     X: NDArray[np.float64]
     positive: NDArray[np.bool_]
-    features: list[str]
-    label_column: str
+    reading: str  # how the file was understood, for the user to check
 
 
 class _Row(NamedTuple):
@@ -59,7 +58,12 @@ def read_table(
         raise Invalid(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except (Invalid, csv.Error) as error:
         raise Invalid(f"{path}: {error}") from error
-    return Table(X, is_positive, [names[place] for place in places], names[label])
+    labels = np.array([row.cells[label] for row in rows], object)
+    reading = (
+        f"{len(places)} features. In column {names[label]!r}, positive is "
+        f"{_some(labels[is_positive])} and negative is {_some(labels[~is_positive])}."
+    )
+    return Table(X, is_positive, reading)
 
 
 def _header_and_rows(text: str) -> tuple[list[str], list[_Row]]:
@@ -160,6 +164,7 @@ def _plain(label: str) -> str:
     return label.casefold()
 
 
-def _some(values: Sequence[str]) -> str:
+def _some(values: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(values))
-    return ", ".join(repr(value[:40]) for value in distinct[:8]) + ", ..." * (len(distinct) > 8)
+    shown = ", ".join(repr(value[:40]) for value in distinct[:8]) or "nothing"
+    return shown + ", ..." * (len(distinct) > 8)

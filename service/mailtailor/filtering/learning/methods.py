@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mailtailor.filtering.learning.adaptive import learn_adaptive
 from mailtailor.filtering.learning import positive_only
+from mailtailor.filtering.learning.adaptive import learn_adaptive
 from mailtailor.filtering.learning.baselines import base_model, learn_nbm, learn_svm
 from mailtailor.filtering.learning.inputs import Background, Learned, Mailbox, Progress
 from mailtailor.filtering.learning.params import NoParams
