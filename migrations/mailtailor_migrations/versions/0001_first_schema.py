@@ -96,6 +96,19 @@ def upgrade() -> None:
     )
     op.create_index("ix_keys_user_id", "keys", ["user_id"])
     op.create_table(
+        "sessions",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("seal", sa.String(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["key_id"], ["keys.id"], name="fk_sessions_key_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name="pk_sessions"),
+    )
+    op.create_index("ix_sessions_key_id", "sessions", ["key_id"])
+    op.create_table(
         "messages",
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),

@@ -8,22 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from mailtailor.cli.client import ApiKey, Client, Url, path
-from mailtailor.cli.label_file import read_labels
 from mailtailor.cli.output import AsJson, Exit, Failure, note, print_json, print_table, say
 from mailtailor.cli.sending import part_for
-
-FIGURES = {
-    "auc": "AUC",
-    "gini": "Gini",
-    "caught_at_1pct": "Spam caught at 1% ham lost",
-    "caught_at_0_1pct": "Spam caught at 0.1% ham lost",
-    "ham_lost": "Ham lost",
-    "recall": "Recall (spam caught)",
-    "precision": "Precision",
-    "specificity": "Specificity",
-    "f1": "F1",
-}
-MODELS = ("personal", "base")
+from mailtailor.label_file import read_labels
+from mailtailor.reports.evaluation import FIGURES, MODELS, evaluation_report
 
 Paths = list[Path] | None
 
@@ -38,6 +26,9 @@ def evaluate(
     labels: Annotated[
         Path | None, typer.Option(help="CSV about stored mail: id, label and optionally user.")
     ] = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Also write the result, with charts, as one HTML file.")
+    ] = None,
     as_json: AsJson = False,
     url: Url = None,
     key: ApiKey = None,
@@ -48,7 +39,7 @@ def evaluate(
         raise Failure("Give either --labels, or mail with --spam and --ham.", Exit.USAGE)
     client = Client(url, key)
     if labels:
-        body = {"users": read_labels(labels, user)}
+        body = {"users": read_labels(str(labels), labels.read_bytes(), user)}
         result = client.call("POST", path("evaluations"), json=body)
     elif user:
         result = _of_mail(client, user, mail)
@@ -58,6 +49,9 @@ def evaluate(
         print_json(result)
     else:
         _print(result)
+    if report:
+        report.write_text(evaluation_report(result), encoding="utf-8")
+        note(f"Wrote {report}.")
     if result["skipped"]:
         raise typer.Exit(Exit.PARTLY)
 

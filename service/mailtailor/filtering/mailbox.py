@@ -75,10 +75,15 @@ def list_messages(
 
 
 def read_message(service: Service, user: User, message_id: str) -> Message:
-    with scoring.viewing(service, user) as (tx, user, scorer):
-        for listed, _ in listing.page(tx, user.id, Selection(id=message_id), limit=1):
-            return _message(listed, scorer)
+    for message in read_messages(service, user, [message_id]):
+        return message
     raise unknown_message(user.name, message_id)
+
+
+def read_messages(service: Service, user: User, ids: Sequence[str]) -> list[Message]:
+    with scoring.viewing(service, user) as (tx, user, scorer):
+        found = listing.page(tx, user.id, Selection(ids=ids), limit=len(ids))
+    return [_message(listed, scorer) for listed, _ in found]
 
 
 def all_scores(service: Service, user: User) -> list[float]:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from mailtailor.errors import NotFound
 from mailtailor.filtering import mailbox, people
 from mailtailor.filtering.service import Service
-from mailtailor.store import jobs, messages, models, users
+from mailtailor.store import jobs, messages, models, sessions, users
 from mailtailor.store.database import now
 from mailtailor.store.users import User
 
@@ -16,6 +16,8 @@ def clear_away(service: Service) -> None:
     with service.db.writing() as tx:
         jobs.remove_ended(tx, now() - timedelta(days=settings.keep_jobs_days))
         models.remove_unused_bases(tx)
+    with service.db.writing() as tx:
+        sessions.remove_expired(tx)
     if not settings.keep_messages and not settings.keep_messages_days:
         return
     cutoff = now() - timedelta(settings.keep_messages_days) if settings.keep_messages_days else None

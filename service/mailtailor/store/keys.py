@@ -39,6 +39,11 @@ def with_digest(tx: Transaction, digest: str) -> Key | None:
     return Key(*row) if row else None
 
 
+def with_id(tx: Transaction, key_id: str) -> Key | None:
+    row = tx.execute(_KEYS.where(c.id == key_id)).first()
+    return Key(*row) if row else None
+
+
 def listed(tx: Transaction) -> list[Key]:
     return [Key(*row) for row in tx.execute(_KEYS.order_by(c.created_at))]
 

@@ -1,5 +1,6 @@
 """Users' messages as people see them: searched, sorted and paged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -30,7 +31,7 @@ class Listed:
 
 @dataclass(frozen=True)
 class Selection:
-    id: str | None = None
+    ids: Sequence[str] | None = None
     search: str = ""
     label: Label | Literal["none"] | None = None
     above: float | None = None
@@ -80,8 +81,8 @@ def _sort_key(sort: Sort, doubtful_margin: float) -> ColumnElement[Any]:
 
 def _conditions(selection: Selection) -> list[ColumnElement[bool]]:
     conditions = []
-    if selection.id is not None:
-        conditions.append(c.id == selection.id)
+    if selection.ids is not None:
+        conditions.append(c.id.in_(selection.ids))
     if text := selection.search:
         conditions.append(or_(*(f.icontains(text, autoescape=True) for f in (c.sender, c.subject))))
     if selection.label:

@@ -200,3 +200,14 @@ keys = Table(
     Column("user_id", _part_of("users"), index=True),
     Column("created_at", Moment, nullable=False),
 )
+
+# Who is signed in to the console, and the one-time links that sign in.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", String, primary_key=True),
+    Column("kind", String, nullable=False),
+    Column("key_id", _part_of("keys"), index=True),  # none for the configured admin key
+    Column("seal", String),  # only for that key
+    Column("expires_at", Moment, nullable=False),
+)

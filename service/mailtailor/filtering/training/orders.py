@@ -46,6 +46,13 @@ def request_training(
     return job_id
 
 
+def request_retraining(service: Service, user: User) -> str:
+    """With the method and corpora of the user's live model, else the defaults."""
+    with service.db.reading() as tx:
+        recipe = _last_recipe(tx, user)
+    return request_training(service, [user], recipe.corpora, recipe.method, recipe.params)
+
+
 def order_retrainings(service: Service) -> str | None:
     """Queue a job for whatever has changed and then been left alone for a while."""
     with service.db.reading() as tx:
