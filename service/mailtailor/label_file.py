@@ -11,13 +11,9 @@ LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
 def read_labels(file: str, content: bytes, user: str | None) -> dict[str, dict[str, Label]]:
     """By user, then by id. Rows with an empty label are left out."""
     try:
-        lines = content.decode("utf-8-sig").splitlines()
+        return _labels(file, content.decode("utf-8-sig").splitlines(), user)
     except UnicodeDecodeError as error:
         raise Invalid(f"{file} is not UTF-8. Save it as 'CSV UTF-8'.") from error
-    if b"\0" in content:  # UTF-16 without its mark, or no text at all
-        raise Invalid(f"{file} is not UTF-8. Save it as 'CSV UTF-8'.")
-    try:
-        return _labels(file, lines, user)
     except csv.Error as error:
         raise Invalid(f"{file} is not a CSV file: {error}.") from error
 
