@@ -70,7 +70,7 @@ async def read_request(reader: StreamReader, most_bytes: int) -> Request | None:
     verb, version = line[1].decode(), (int(line[2]), int(line[3]))
     if verb in ("PING", "SKIP"):  # before version 1.5, not even a blank line follows
         return Request(verb, version)
-    fields = await _read_fields(reader)
+    fields = await _read_fields(reader) if version > (1, 0) else {}
     if fields.get("compress", "zlib").lower() != "zlib":
         raise Refusal(Status.EX_PROTOCOL, "The only compression that is read is zlib.")
     body = await _read_body(reader, fields.get("content-length"), most_bytes)
