@@ -1,10 +1,12 @@
 """What the estimators share: types, input checks and the handling of inner estimators."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
+from scipy.sparse import issparse, safely_cast_index_arrays
+from scipy.special import log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -36,12 +38,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         )
         check_classification_targets(labels)
         weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        return X, labels, weight
+        return _with_narrow_indices(X), labels, weight
 
     def _check_rows(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
         sparse = self.__sklearn_tags__().input_tags.sparse
-        return validate_data(self, X, reset=False, dtype=np.float64, accept_sparse=sparse and "csr")
+        X = validate_data(self, X, reset=False, dtype=np.float64, accept_sparse=sparse and "csr")
+        return _with_narrow_indices(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -76,6 +79,20 @@ class BinaryClassifier(Classifier):
         return tags
 
 
+class LogOddsMixin:
+    """Probabilities for a classifier whose decision function is the log-odds."""
+
+    decision_function: Callable[[Matrix], Floats]
+
+    def predict_log_proba(self, X: Matrix) -> Floats:
+        """The logarithms of `predict_proba`, which don't tie where it rounds to 0 or 1."""
+        return np.asarray(log_expit(np.outer(self.decision_function(X), [-1, 1])))
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """The probabilities of negative and positive, of shape (n_samples, 2)."""
+        return np.exp(self.predict_log_proba(X))
+
+
 class Wrapper(BinaryClassifier):
     """A learner whose result is another classifier, left by `fit` in `estimator_`."""
 
@@ -98,6 +115,13 @@ class Wrapper(BinaryClassifier):
         return np.asarray(self.estimator_.intercept_)
 
 
+def _with_narrow_indices(X: Matrix) -> Matrix:
+    """SciPy's sparse arrays often come with 64-bit indices, which scikit-learn's SVMs refuse."""
+    if not issparse(X) or X.indices.dtype == np.int32:
+        return X
+    return type(X)((X.data, *safely_cast_index_arrays(X, np.int32)), shape=X.shape)
+
+
 def weighted_quantile(values: Floats, share: float, weight: Floats) -> float:
     """The least value with at least `share` of the weight at or below it."""
     return float(np.quantile(values, share, weights=weight, method="inverted_cdf"))
@@ -106,6 +130,11 @@ def weighted_quantile(values: Floats, share: float, weight: Floats) -> float:
 def seeded_clone(estimator: Any, random_state: Seed) -> Any:
     """A clone in which every `random_state` that was left unset, at any depth, is this one."""
     copy = clone(estimator)
+    if get_tags(copy).input_tags.pairwise:
+        raise ValueError(
+            "A precomputed kernel cannot be used, since each fit takes other rows. "
+            "Give the kernel as a function."
+        )
     unset = [
         name
         for name, value in copy.get_params().items()

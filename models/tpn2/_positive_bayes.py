@@ -6,14 +6,22 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from tpn2._base import BinaryClassifier, Floats, Mask, Matrix, Seed, check_known_labels
+from tpn2._base import (
+    BinaryClassifier,
+    Floats,
+    LogOddsMixin,
+    Mask,
+    Matrix,
+    Seed,
+    check_known_labels,
+)
 from tpn2.priors import ESTIMATORS, Prior
 
 
-class BasePositiveNB(BinaryClassifier, metaclass=ABCMeta):
+class BasePositiveNB(LogOddsMixin, BinaryClassifier, metaclass=ABCMeta):
     """A subclass counts P and U, and takes the one's distribution out of the other's."""
 
     prior: Prior
@@ -73,8 +81,13 @@ class BasePositiveNB(BinaryClassifier, metaclass=ABCMeta):
         self._validate_params()
         X, labels, weight = self._check_training(X, y, sample_weight, reset=first)
         if first:
-            estimated = isinstance(self.prior, str)
-            self._set_classes(labels[weight > 0] if classes is None or estimated else classes)
+            present = np.unique(labels[weight > 0])
+            self._set_classes(present if classes is None else classes)
+            if isinstance(self.prior, str) and len(present) < 2:
+                raise ValueError(
+                    f"prior={self.prior!r} is estimated from the first batch, which needs both "
+                    "positive and unlabelled rows. Otherwise give the prior as a number."
+                )
             self._start()
         check_known_labels(labels, self.classes_)
         positive = labels == self.classes_[1]
@@ -90,7 +103,3 @@ class BasePositiveNB(BinaryClassifier, metaclass=ABCMeta):
     def decision_function(self, X: Matrix) -> Floats:
         """The log-odds of the positive class, of shape (n_samples,)."""
         return np.asarray(self._log_ratio(self._check_rows(X)) + self.intercept_)
-
-    def predict_proba(self, X: Matrix) -> Floats:
-        """The probabilities of negative and positive, of shape (n_samples, 2)."""
-        return np.asarray(expit(np.outer(self.decision_function(X), [-1, 1])))

@@ -26,7 +26,7 @@ class BiasedSVM(Wrapper):
     Parameters
     ----------
     svm : classifier, default=None
-        Any scikit-learn SVM, so any kernel. Its own C multiplies both costs. None means a
+        Any scikit-learn SVM with a C, so any kernel. That C multiplies both costs. None means a
         `LinearSVC`, which gives `coef_` and `intercept_`.
     C_positive, C_unlabelled : float, default=None
         C+ and C-.

@@ -12,6 +12,7 @@ from sklearn.utils._param_validation import HasMethods, Interval
 from tpn2._base import (
     UNLABELLED,
     Floats,
+    LogOddsMixin,
     Mask,
     Matrix,
     Seed,
@@ -91,7 +92,7 @@ class GrowingSVM(Wrapper):
         return self
 
 
-class EM(Wrapper):
+class EM(LogOddsMixin, Wrapper):
     """Expectation maximisation: count each unlabelled row in both classes by its probability.
 
     EM drifts when the classes are not the clusters that the model prefers. So it keeps the last

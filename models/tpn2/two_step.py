@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_consistent_length
 
-from tpn2._base import UNLABELLED, Matrix, Seed, Wrapper, inherit_input_tags, seeded_clone
+from tpn2._base import (
+    UNLABELLED,
+    LogOddsMixin,
+    Matrix,
+    Seed,
+    Wrapper,
+    inherit_input_tags,
+    seeded_clone,
+)
 from tpn2.first_steps import FirstStep, OneDNF, Rocchio, Spies
 from tpn2.second_steps import EM, GrowingSVM
 
@@ -46,7 +54,14 @@ class BaseTwoStep(Wrapper, metaclass=ABCMeta):
             check_consistent_length(X, known_negatives)
             self.negatives_ |= np.asarray(known_negatives, dtype=bool) & ~positive
         sides = np.select([positive, self.negatives_], [1, 0], UNLABELLED)
-        self.estimator_ = second.fit(X, sides, sample_weight=weight)
+        # scikit-learn's own semi-supervised classifiers take no weights.
+        weights = {} if sample_weight is None else {"sample_weight": weight}
+        self.estimator_ = second.fit(X, sides, **weights)
+        if UNLABELLED in self.estimator_.classes_:
+            raise ValueError(
+                f"The second step, {type(second).__name__}, takes -1 for a class and not for "
+                "unlabelled. Wrap it in GrowingSVM or EM."
+            )
         return self
 
     @property
@@ -68,8 +83,7 @@ class TwoStep(BaseTwoStep):
     ----------
     first : `OneDNF`, `Rocchio`, `Spies` or another `FirstStep`
     second : `GrowingSVM`, `EM` or another semi-supervised classifier
-        Its `fit` gets 1 for positives, 0 for reliable negatives, -1 for the rest, and
-        `sample_weight`.
+        Its `fit` gets 1 for positives, 0 for reliable negatives and -1 for the rest.
     random_state : int, RandomState or None, default=None
         Seeds the steps that have no seed of their own.
 
@@ -86,6 +100,8 @@ class TwoStep(BaseTwoStep):
         self.random_state = random_state
 
     def _steps(self) -> tuple[FirstStep, Any]:
+        if not isinstance(self.first, FirstStep):
+            raise TypeError(f"first must be a FirstStep, such as Rocchio(), not {self.first!r}.")
         return self.first, self.second
 
 
@@ -166,7 +182,7 @@ class RocchioSVM(BaseTwoStep):
         return Rocchio(), growing
 
 
-class SpyEM(BaseTwoStep):
+class SpyEM(LogOddsMixin, BaseTwoStep):
     """`Spies`, then `EM`.
 
     With the default estimator, give it word presence (0 or 1) or counts. Rows scaled to length 1

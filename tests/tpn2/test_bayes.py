@@ -142,6 +142,8 @@ def test_the_rougher_priors_classify_well(learner, sample, prior):
 def test_an_estimated_prior_comes_from_the_first_batch():
     model = PositiveMultinomialNB("iterative").partial_fit(*documents(50, 10, 40)[:2])
     assert model.partial_fit(*documents(50, 40, 10)[:2]).prior_ == pytest.approx(0.2)
+    with pytest.raises(ValueError, match="estimated from the first batch"):
+        PositiveMultinomialNB("iterative").partial_fit([[1, 0]], [1], classes=[0, 1])
 
 
 @pytest.mark.parametrize(

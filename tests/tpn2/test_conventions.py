@@ -15,29 +15,28 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 import tpn2
 from tests.tpn2.samples import documents
 
 MINUS_ONE = {"check_classifiers_classes": "-1 means unlabelled, so it cannot be a class"}
+NEGATIVE_COUNTS = {"check_decision_proba_consistency": "it gives negative counts, despite the tag"}
 LOOSE_SOLVER = "the SVM stops at a tolerance of 0.01, far above the check's 1e-7"
 CHECKED = [
-    (
-        tpn2.PositiveMultinomialNB(),
-        {"check_decision_proba_consistency": "it gives negative counts, despite the tag"},
-    ),
+    (tpn2.PositiveMultinomialNB(), NEGATIVE_COUNTS),
     (tpn2.PositiveNB(), {}),
     (tpn2.PositiveNB(density="kernel"), {}),
     (tpn2.KernelNB(), {}),
     (tpn2.PEBL(), {}),
     (tpn2.RocchioSVM(), {}),
-    (tpn2.SpyEM(), {}),
+    (tpn2.SpyEM(), NEGATIVE_COUNTS),
     (tpn2.BiasedSVM(C_unlabelled=1), {}),
     (tpn2.TwoStep(tpn2.Rocchio(), tpn2.EM()), {}),
     (tpn2.DecisionDAG(LogisticRegression()), {}),
     (tpn2.GrowingSVM(), MINUS_ONE),
-    (tpn2.EM(), MINUS_ONE),
+    (tpn2.EM(), MINUS_ONE | NEGATIVE_COUNTS),
     (
         tpn2.TPN2(),
         {
@@ -72,6 +71,16 @@ def test_hidden_positives_are_found_in_dense_and_sparse_rows_alike(learner):
     assert sparse.decision_function(csr_array(X)) == pytest.approx(
         dense.decision_function(X), abs=0.01
     )
+
+
+@pytest.mark.parametrize("learner", [tpn2.PEBL(SVC()), tpn2.TPN2(random_state=0)], ids=str)
+def test_sparse_rows_may_have_64_bit_indices(learner):
+    X, y, _ = documents(20, 10, 30)
+    narrow, wide = csr_array(X), csr_array(X)
+    wide.indices, wide.indptr = wide.indices.astype(np.int64), wide.indptr.astype(np.int64)
+    expected = clone(learner).fit(narrow, y).decision_function(narrow)
+    assert clone(learner).fit(wide, y).decision_function(wide) == pytest.approx(expected)
+    assert wide.indices.dtype == np.int64
 
 
 @pytest.mark.parametrize("learner", LINEAR, ids=str)

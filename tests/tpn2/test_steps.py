@@ -3,6 +3,7 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import make_circles
 from sklearn.naive_bayes import GaussianNB
+from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.svm import SVC
 
 from tests.tpn2.samples import documents, points
@@ -129,3 +130,30 @@ def test_any_kernel_can_be_used(learner):
     model = learner(SVC(kernel="rbf", C=10), random_state=0).fit(X, y)
     assert model.score(X, inner) > 0.8
     assert not hasattr(model, "coef_")
+
+
+@pytest.mark.parametrize("learner", [PEBL, RocchioSVM, BiasedSVM])
+def test_a_precomputed_kernel_is_refused(learner):
+    X, y, _ = documents(10, 5, 10)
+    with pytest.raises(ValueError, match="kernel as a function"):
+        learner(SVC(kernel="precomputed")).fit(X @ X.T, y)
+
+
+def test_a_second_step_may_come_from_scikit_learn():
+    X, y, truth = documents(60, 40, 100)
+    model = TwoStep(Rocchio(), SelfTrainingClassifier(GaussianNB())).fit(X, y)
+    assert model.score(X, truth) > 0.95
+
+
+def test_a_step_in_the_wrong_place_is_named():
+    X, y, _ = documents(20, 10, 30)
+    with pytest.raises(TypeError, match="first must be a FirstStep"):
+        TwoStep(EM(), Rocchio()).fit(X, y)
+    with pytest.raises(ValueError, match="GaussianNB, takes -1 for a class"):
+        TwoStep(Rocchio(), GaussianNB()).fit(X, y)
+
+
+def test_spy_em_gives_the_probabilities_of_its_last_model():
+    X, y, _ = points(30, 20, 50)
+    model = SpyEM(GaussianNB(), random_state=0).fit(X, y)
+    assert model.predict_proba(X) == pytest.approx(model.estimator_.estimator_.predict_proba(X))
