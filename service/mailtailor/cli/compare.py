@@ -1,12 +1,12 @@
 """`mailtailor compare`"""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+import numpy as np
 import typer
+from rich.text import Text
 
 from mailtailor.cli.output import (
     AsJson,
@@ -22,28 +22,38 @@ from mailtailor.comparing import comparison
 from mailtailor.comparing.labelled_mail import is_svmlight, read_labelled
 from mailtailor.comparing.mail_trial import MailTrial
 from mailtailor.comparing.plan import Kernel, Plan, Selection, Validation
+from mailtailor.comparing.report import Report
 from mailtailor.comparing.table import read_table
 from mailtailor.comparing.table_trial import TableTrial
 from mailtailor.comparing.trial import Trial
+from mailtailor.label_file import read_labels
 from mailtailor.mail.document import Document, Label
 from mailtailor.mail.starter import read_starter
 
 SKIPPED_SHOWN = 10
+MAIL_SUFFIXES = (".eml", ".mbox", ".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
+HOW_TO_GIVE = (
+    "Give mail with --spam and --ham or with --labels, labelled svmlight, or one CSV of numbers."
+)
 
 Paths = list[Path] | None
 Names = list[str] | None
 Sources = Mapping[Label | None, Sequence[Path]]
 
 
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
+def _finite(value: Any) -> Any:
+    """NaN passes any test of range."""
+    if value is not None and np.isnan(value).any():
         raise typer.BadParameter("it must be a number.")
     return value
 
 
 def compare(
     files: Annotated[
-        Paths, typer.Argument(help="One CSV of numbers, or labelled svmlight files.")
+        Paths, typer.Argument(help="Mail with --labels, labelled svmlight, or one CSV of numbers.")
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(help="CSV about the mail in FILES: id and label.")
     ] = None,
     spam: Annotated[Paths, typer.Option(help="A file or folder of spam.")] = None,
     ham: Annotated[Paths, typer.Option(help="A file or folder of ham.")] = None,
@@ -73,10 +83,16 @@ def compare(
     validation: Annotated[
         Validation, typer.Option(help="How rows are set aside for testing.")
     ] = Plan.validation,
-    folds: Annotated[int, typer.Option(min=2, help="Folds, or bootstrap samples.")] = Plan.folds,
+    folds: Annotated[
+        int | None,
+        typer.Option(min=2, help=f"Folds or bootstrap samples; {Plan.folds} by default."),
+    ] = None,
     test_share: Annotated[
-        float, typer.Option(min=0.01, max=0.99, callback=_finite, help="For holdout.")
-    ] = Plan.test_share,
+        float | None,
+        typer.Option(
+            min=0.01, max=0.99, callback=_finite, help=f"For holdout; {Plan.test_share} by default."
+        ),
+    ] = None,
     select: Annotated[Selection | None, typer.Option(help="Select features in each fold.")] = None,
     keep: Annotated[int | None, typer.Option(min=1, help="Features to select.")] = None,
     kernels: Annotated[
@@ -84,47 +100,75 @@ def compare(
     ] = None,
     costs: Annotated[
         list[float] | None,
-        typer.Option("--cost", "-C", min=1e-6, max=1e6, help="The SVM's C. Several are searched."),
+        typer.Option(
+            "--cost",
+            "-C",
+            min=1e-6,
+            max=1e6,
+            callback=_finite,
+            help="The SVM's C. Several are searched.",
+        ),
     ] = None,
     max_ham_lost: Annotated[
-        float,
-        typer.Option(min=0.0001, max=0.2, callback=_finite, help="Sets the spam threshold."),
-    ] = Plan.max_ham_lost,
+        float | None,
+        typer.Option(
+            min=0.0001,
+            max=0.2,
+            callback=_finite,
+            help=f"Mail: sets the spam threshold; {Plan.max_ham_lost} by default.",
+        ),
+    ] = None,
     max_minutes: Annotated[
-        float, typer.Option(min=0, help="Refuse what looks like taking longer.")
+        float, typer.Option(min=0, callback=_finite, help="Refuse what looks like taking longer.")
     ] = Plan.max_minutes,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of the folds.")] = Plan.seed,
+    report: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also write an HTML file with ROC curves.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the method that suits your mail: hide its labels, and measure each. Needs no server."""
-    if keep and not select:
-        raise Failure("--keep needs --select.", Exit.USAGE)
+    own: Sources = {None: files or [], "spam": spam or [], "ham": ham or []}
+    shared: Sources = {None: public or [], "spam": public_spam or [], "ham": public_ham or []}
+    csv = _the_csv(own, shared, labels)
+    has_folds = validation in (Validation.K_FOLD, Validation.BOOTSTRAP)
+    for given, applies, message in (
+        (keep, select, "--keep needs --select."),
+        (folds, has_folds, "--folds needs --validation k-fold or bootstrap."),
+        (test_share, validation is Validation.HOLDOUT, "--test-share is for holdout."),
+        (labels, files, "--labels needs the mail that it is about."),
+        (max_ham_lost, not csv, "--max-ham-lost is for mail."),
+        (
+            label_column or positive or ignore,
+            csv,
+            "--label-column, --positive and --ignore are for CSV.",
+        ),
+        (report, report and report.parent.is_dir(), f"There is no folder for {report}."),
+    ):
+        if given and not applies:
+            raise Failure(message, Exit.USAGE)
     plan = Plan(
         validation=validation,
-        folds=folds,
-        test_share=test_share,
+        folds=folds or Plan.folds,
+        test_share=test_share or Plan.test_share,
         labelled=labelled,
         selection=select,
         keep=keep,
         kernels=kernels or (),
         costs=costs or (),
         params=dict(param.partition("=")[::2] for param in params or []),
-        max_ham_lost=max_ham_lost,
+        max_ham_lost=max_ham_lost or Plan.max_ham_lost,
         max_minutes=max_minutes,
         seed=seed,
     )
-    own: Sources = {None: files or [], "spam": spam or [], "ham": ham or []}
-    shared: Sources = {None: public or [], "spam": public_spam or [], "ham": public_ham or []}
     skipped: list[str] = []
     trial: Trial
-    if csv := _the_csv(own, shared):
+    if csv:
         table = read_table(csv, label_column, positive, ignore or ())
         note(table.reading)
         trial = TableTrial(table)
-    elif label_column or positive or ignore:
-        raise Failure("--label-column, --positive and --ignore are for CSV.", Exit.USAGE)
     else:
-        trial = _mail_trial(own, shared, skipped)
+        trial = _mail_trial(own, shared, _labels_by_id(labels) if labels else {}, skipped)
 
     with progress_bar() as bar:
         line = bar.add_task("", total=1)
@@ -134,63 +178,76 @@ def compare(
             plan,
             lambda method, done: bar.update(line, description=method, completed=done),
         )
-    _print(results, trial, plan, as_json)
+    _show(Report(trial, plan, results), as_json, report)
     if skipped:
         raise typer.Exit(Exit.PARTLY)
 
 
-def _the_csv(own: Sources, shared: Sources) -> Path | None:
-    paths = [path for sources in (own, shared) for each in sources.values() for path in each]
+def _the_csv(own: Sources, shared: Sources, labels: Path | None) -> Path | None:
+    """The table of numbers, if that is what was given."""
     if not any(own.values()):
-        raise Failure("Give mail with --spam and --ham, svmlight files, or a CSV.", Exit.USAGE)
-    others = [path for path in (*own[None], *shared[None]) if not is_svmlight(path)]
+        raise Failure(HOW_TO_GIVE, Exit.USAGE)
+    others = [] if labels else [path for path in own[None] if not is_svmlight(path)]
     if not others:
         return None
-    if len(paths) > 1 or others[0].is_dir() or others[0].suffix in (".mbox", ".eml"):
-        raise Failure(
-            f"{others[0]} is not svmlight. Give mail with --spam and --ham, and a CSV on its own.",
-            Exit.USAGE,
-        )
+    if len(_paths(own, shared)) > 1 or others[0].is_dir() or others[0].suffix in MAIL_SUFFIXES:
+        raise Failure(f"{others[0]} has no labels. {HOW_TO_GIVE}", Exit.USAGE)
     return others[0]
 
 
-def _mail_trial(own: Sources, shared: Sources, skipped: list[str]) -> MailTrial:
-    kinds = {is_svmlight(p) for each in (*own.values(), *shared.values()) for p in each}
+def _paths(*all_sources: Sources) -> list[Path]:
+    return [path for sources in all_sources for paths in sources.values() for path in paths]
+
+
+def _labels_by_id(file: Path) -> dict[str, Label]:
+    labels, *others = read_labels(str(file), file.read_bytes(), user="anyone").values()
+    if others:
+        raise Failure(f"{file} holds labels of several users. Compare one mailbox at a time.")
+    return labels
+
+
+def _mail_trial(
+    own: Sources, shared: Sources, labels: Mapping[str, Label], skipped: list[str]
+) -> MailTrial:
+    if not all(map(is_svmlight, shared[None])):
+        raise Failure("--public takes svmlight. For mail: --public-spam, --public-ham.", Exit.USAGE)
+    kinds = set(map(is_svmlight, _paths(own, shared)))
     if len(kinds) > 1:
         raise Failure("svmlight cannot be mixed with mail.", Exit.USAGE)
-    if any(shared.values()):
-        return MailTrial(_read(own, skipped), _read(shared, skipped))
-    if True in kinds:
+    if True in kinds and not any(shared.values()):
         raise Failure("svmlight needs labelled rows to start from: give --public.", Exit.USAGE)
-    return MailTrial(_read(own, skipped), list(read_starter()))
+    mail = _read(own, labels, skipped)
+    return MailTrial(mail, _read(shared, {}, skipped) if _paths(shared) else list(read_starter()))
 
 
-def _read(sources: Sources, skipped: list[str]) -> list[Document]:
-    mail = read_labelled(sources)
+def _read(sources: Sources, labels: Mapping[str, Label], skipped: list[str]) -> list[Document]:
+    mail = read_labelled(sources, labels)
     for reason in mail.skipped[:SKIPPED_SHOWN]:
         note(f"Skipped {reason}")
-    if mail.skipped or mail.duplicates:
-        note(f"Left out {len(mail.skipped):,} unusable and {mail.duplicates:,} repeated messages.")
+    counts = {
+        "unusable": len(mail.skipped),
+        "repeated": mail.duplicates,
+        "unlabelled": mail.unlabelled,
+    }
+    if left_out := [f"{count:,} {kind}" for kind, count in counts.items() if count]:
+        note(f"Messages left out: {', '.join(left_out)}.")
     skipped += mail.skipped
     return mail.documents
 
 
-def _print(results: list[comparison.Result], trial: Trial, plan: Plan, as_json: bool) -> None:
-    positives, negatives = int(trial.truth.sum()), int((~trial.truth).sum())
+def _show(report: Report, as_json: bool, file: Path | None) -> None:
     if as_json:
-        counts = {"positives": positives, "negatives": negatives}
-        print_json(counts | {"validation": plan.validation, "results": list(map(asdict, results))})
-        return
-    positive, negative = trial.class_names
-    say(f"{positives:,} {positive} and {negatives:,} {negative}, by {plan.validation}.")
-    lost = "Ham lost" if negative == "ham" else "False pos."
-    headers = ["Method", "Labels", "AUC", "F1", lost, "Recall", "Seconds", "SVM"]
-    rows = [
-        [r.method, r.labels, (q := r.quality).auc, q.f1, q.ham_lost, q.recall, r.seconds, r.svm]
-        for r in results
-    ]
-    shown = len(headers) if plan.svm_settings else -1
-    print_table(headers[:shown], (row[:shown] for row in rows))
-    for result in results:
-        for warning in result.warnings:
-            note(f"{result.method}: {warning}")
+        print_json(report.to_json())
+    else:
+        say(report.summary)
+        headers, rows = report.table()
+        figures = [[*row[:2], *(Text(cell, justify="right") for cell in row[2:])] for row in rows]
+        print_table(headers, figures)
+        for result in report.results:
+            if result.svm and report.plan.svm_settings:
+                say(f"SVM of {result.method}: {result.svm}")
+        for warning in report.warnings:
+            note(warning)
+    if file:
+        file.write_text(report.to_html(), encoding="utf-8")
+        note(f"Wrote {file}.")

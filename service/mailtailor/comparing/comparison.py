@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import ValidationError
 
 from mailtailor.comparing.cost import selection_seconds, training_seconds
 from mailtailor.comparing.estimators import has_svm
@@ -65,9 +64,6 @@ def _run(trial: Trial, method: str, fold: Fold, plan: Plan) -> Outcome:
         # Solvers warn of constant columns and slow convergence, once for each of many fits.
         with warnings.catch_warnings(action="ignore"):
             return trial.run(method, fold, plan)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Invalid(f"{method}: --param {first['loc'][0]}: {first['msg']}.") from error
     except ValueError as error:
         raise Invalid(f"{method} cannot be trained: {error}") from error
 
@@ -79,6 +75,7 @@ def _check(trial: Trial, methods: Sequence[str], plan: Plan) -> None:
                 f"There is no method {method!r} for this kind of data. "
                 f"Choose from {', '.join(trial.methods)}."
             )
+        trial.check_params(method, plan)
     known = {name for method in methods for name in trial.params_of(method, plan)}
     for name in plan.params.keys() - known:
         offered = ", ".join(sorted(known)) or "none"

@@ -13,6 +13,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, LinearSVC
+from sklearn.utils.validation import has_fit_parameter
 
 from mailtailor.comparing.plan import Kernel, Mask, Plan, Selection, SvmSetting
 from mailtailor.errors import Invalid
@@ -60,19 +61,24 @@ def has_svm(method: str) -> bool:
     return method in RECIPES and RECIPES[method].has_svm
 
 
-def train(recipe: Recipe, X: Any, y: Mask, plan: Plan) -> tuple[Any, SvmSetting | None]:
-    """The fitted learner, and the setting of its SVM. A search sees only `X` and `y`."""
+def train(
+    recipe: Recipe, X: Any, y: Mask, plan: Plan, known_negatives: Mask | None = None
+) -> tuple[Any, SvmSetting | None]:
+    """The fitted learner, and the setting of its SVM. A search sees only these rows and labels."""
     settings = (recipe.has_svm and plan.svm_settings) or [DEFAULT_SVM]
     learners = [_build(recipe, setting, plan) for setting in settings]
+    pipeline = Pipeline([("learner", learners[0])])
+    takes_negatives = has_fit_parameter(learners[0], "known_negatives")
+    known = {"learner__known_negatives": known_negatives} if takes_negatives else {}
     if len(learners) == 1:
-        return learners[0].fit(X, y), settings[0] if recipe.has_svm else None
+        return pipeline.fit(X, y, **known), settings[0] if recipe.has_svm else None
     search = GridSearchCV(
-        Pipeline([("learner", learners[0])]),
+        pipeline,
         {"learner": learners},
         scoring="roc_auc" if recipe.supervised else make_scorer(pu_f_score),
         cv=_inner_folds(y, plan, "Searching the kernel and C"),
         error_score="raise",
-    ).fit(X, y)
+    ).fit(X, y, **known)
     return search.best_estimator_, settings[search.best_index_]
 
 

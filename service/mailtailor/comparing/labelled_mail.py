@@ -22,6 +22,7 @@ class LabelledMail:
     documents: list[Document] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # where and why
     duplicates: int = 0
+    unlabelled: int = 0
 
 
 def is_svmlight(path: Path) -> bool:
@@ -31,8 +32,10 @@ def is_svmlight(path: Path) -> bool:
         return svmlight.looks_like_svmlight(file.read(HEAD_BYTES))
 
 
-def read_labelled(sources: Mapping[Label | None, Sequence[Path]]) -> LabelledMail:
-    """The paths under None are svmlight files, whose rows state their own labels."""
+def read_labelled(
+    sources: Mapping[Label | None, Sequence[Path]], labels: Mapping[str, Label]
+) -> LabelledMail:
+    """Under None, mail has the label that `labels` gives its id, and svmlight states its own."""
     mail = LabelledMail()
     found: dict[str, Document] = {}
     disputed: dict[str, str] = {}
@@ -41,9 +44,9 @@ def read_labelled(sources: Mapping[Label | None, Sequence[Path]]) -> LabelledMai
             if isinstance(document, Unreadable):
                 mail.skipped.append(f"{source}: {document.reason}")
                 continue
-            document.label = label or document.label
+            document.label = label or labels.get(document.id) or document.label
             if document.label is None:
-                mail.skipped.append(f"{source}: a row has the label 0, which says nothing")
+                mail.unlabelled += 1
             elif (first := found.setdefault(document.id, document)).label != document.label:
                 disputed[document.id] = f"{source}: it is given as both spam and ham"
             elif first is not document:
@@ -58,7 +61,7 @@ def _read(path: Path) -> Iterator[tuple[str, Document | Unreadable]]:
         with path.open("rb") as file:
             yield from ((str(path), row) for row in svmlight.read_rows(file))
         return
-    items = read_path(path)
+    items = (i for i in read_path(path) if isinstance(i, RawMessage) or not i.on_purpose)
     try:
         while batch := list(islice(items, BATCH_MESSAGES)):
             documents = iter(read_messages([i.data for i in batch if isinstance(i, RawMessage)]))

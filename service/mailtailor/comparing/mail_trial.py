@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import ValidationError
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from mailtailor.comparing.cost import Size
@@ -19,6 +20,7 @@ from mailtailor.comparing.plan import Fold, Mask, Plan
 from mailtailor.comparing.trial import Outcome, Trial
 from mailtailor.errors import Invalid
 from mailtailor.filtering.learning.inputs import (
+    HAM,
     SPAM,
     UNLABELLED,
     Background,
@@ -27,6 +29,7 @@ from mailtailor.filtering.learning.inputs import (
 )
 from mailtailor.filtering.learning.matrix import presence, vocabulary
 from mailtailor.filtering.learning.methods import METHODS, learn
+from mailtailor.filtering.learning.thresholds import with_fixed_thresholds
 from mailtailor.mail.document import Bag, Document
 
 USER = 0
@@ -57,9 +60,16 @@ class MailTrial(Trial):
         recipe = _with_chosen_svm(method, plan)
         return recipe.params if recipe else METHODS[method].params.model_fields
 
+    def check_params(self, method: str, plan: Plan) -> None:
+        try:
+            METHODS[method].params(**self._params(method, plan))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise Invalid(f"{method}: --param {first['loc'][0]}: {first['msg']}.") from error
+
     def labels_of(self, method: str, labelled: float) -> str:
         own = labelled and method not in PUBLIC_ONLY
-        return f"public, {100 * labelled:g}% of own" if own else "public"
+        return f"public + {100 * labelled:g}%" if own else "public"
 
     def run(self, method: str, fold: Fold, plan: Plan) -> Outcome:
         visible = fold.visible & (method not in PUBLIC_ONLY)
@@ -74,11 +84,14 @@ class MailTrial(Trial):
         mailbox = Mailbox(USER, stored, labels)
         if recipe := _with_chosen_svm(method, plan):
             return _run_recipe(recipe, background.training_set(mailbox), later, plan)
-        params = {k: v for k, v in plan.params.items() if k in self.params_of(method, plan)}
-        learned = learn(method, params, background, mailbox)
+        learned = learn(method, self._params(method, plan), background, mailbox)
         margins = learned.model.margins(later)
         called = margins > learned.model.spam_above(plan.max_ham_lost)
         return Outcome(margins, called, warning=learned.warning)
+
+    def _params(self, method: str, plan: Plan) -> dict[str, str]:
+        names = self.params_of(method, plan)
+        return {name: value for name, value in plan.params.items() if name in names}
 
     def _select(self, labelled: NDArray[np.int64], plan: Plan) -> NDArray[np.int64]:
         bags = self.public + [self.bags[row] for row in labelled]
@@ -94,11 +107,14 @@ def _with_chosen_svm(method: str, plan: Plan) -> Recipe | None:
 
 
 def _run_recipe(recipe: Recipe, data: TrainingSet, later: list[Bag], plan: Plan) -> Outcome:
-    rows = data.y != UNLABELLED if recipe.supervised else (data.y == SPAM) | (data.groups == USER)
-    tfidf = TfidfTransformer()
-    learner, setting = train(recipe, tfidf.fit_transform(data.X[rows]), data.y[rows] == SPAM, plan)
+    """With the service's rows and threshold, so that nothing but the SVM differs."""
+    rows = data.y != UNLABELLED if recipe.supervised else slice(None)
+    tfidf, y = TfidfTransformer(), data.y[rows]
+    X = tfidf.fit_transform(data.X[rows])
+    learner, setting = train(recipe, X, y == SPAM, plan, known_negatives=y == HAM)
     margins = margins_of(learner, tfidf.transform(presence(later, data.columns)))
-    return Outcome(margins, margins > 0, setting)
+    threshold = with_fixed_thresholds(np.empty(0, np.int64), [], 0).spam_above(plan.max_ham_lost)
+    return Outcome(margins, margins > threshold, setting)
 
 
 def _bags_and_labels(mail: Sequence[Document]) -> tuple[list[Bag], Mask]:

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, zip_longest
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ POSITIVE_LABELS = {"1", "spam", "true", "yes", "positive"}
 NEGATIVE_LABELS = {"0", "-1", "ham", "false", "no", "negative"}
 LINES_TO_JUDGE_BY = 100
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e\+?\d{1,2}|e-\d{1,3})?", re.IGNORECASE)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class _Row(NamedTuple):
     line: int
     cells: list[str]
 
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
 
 def read_table(
     path: Path,
@@ -43,17 +48,25 @@ def read_table(
 ) -> Table:
     """Columns are named by the header or, without one, by their numbers from 1."""
     try:
-        names, rows = _header_and_rows(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        delimiter = _delimiter(text)
+        names, rows = _header_and_rows(_split(text, delimiter))
         left_out = {_place(name, names) for name in ignored}
         # A column with no name is a spreadsheet's margin or a data frame's index.
         places = [place for place, name in enumerate(names) if name and place not in left_out]
         usual = [place for place in places if names[place].casefold() in LABEL_COLUMNS]
         if len(places) < 2:
             raise Invalid("it needs a column of labels and at least one of numbers.")
+        if len(usual) > 1 and not label_column:
+            found = _some(names[place] for place in usual)
+            raise Invalid(
+                f"the labels could be in any of {found}. "
+                "Choose with --label-column, or leave the others out with --ignore."
+            )
         label = _place(label_column, names) if label_column else (usual or places)[-1]
         places = [place for place in places if place != label]
         is_positive = _positives(rows, label, names[label], positive)
-        X = _numbers(rows, places, names)
+        X = _numbers(rows, places, names, delimiter)
     except UnicodeDecodeError as error:
         raise Invalid(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except (Invalid, csv.Error) as error:
@@ -66,40 +79,40 @@ def read_table(
     return Table(X, is_positive, reading)
 
 
-def _header_and_rows(text: str) -> tuple[list[str], list[_Row]]:
+def _delimiter(text: str) -> str:
     sample = "\n".join(text.splitlines()[:LINES_TO_JUDGE_BY])
-    delimiter = max("\t;|,", key=lambda mark: _count_numbers(_split(sample, mark)))
-    rows = _split(text, delimiter)
+    return max("\t;|,", key=lambda mark: _count_numbers(_split(sample, mark)))
+
+
+def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
     if not _count_numbers(rows):
         raise Invalid("expected rows of numbers, parted by commas, semicolons or tabs.")
     # Titles above the table fill fewer cells than its header or its rows do.
-    filled = Counter(sum(map(bool, row.cells)) for row in rows).most_common(1)[0][0]
-    start = (
-        next(
-            place
-            for place, row in enumerate(rows)
-            if sum(map(bool, row.cells)) >= max(2, filled - 1)
-        )
-        if filled > 1
-        else 0
-    )
-    first, *rest = rows = rows[start:]
-    words = [cell for cell in first.cells if cell and not _NUMBER.fullmatch(cell)]
-    numbered = [cell for cell in first.cells if cell.isdigit()]
-    has_header = (
-        _count_numbers([first]) < min((_count_numbers([row]) for row in rest), default=1)
-        or len(words) > _count_numbers([first])
-        or (len(numbered) > 2 and numbered == [str(n) for n in range(len(numbered))])
-    )
-    if has_header:
-        names, rows = first.cells, rest
+    usual = mode(row.filled for row in rows)
+    least = min(usual, max(2, usual - 1))
+    rows = list(dropwhile(lambda row: row.filled < least, rows))
+    if _is_header(rows[0], rows[1:]):
+        names = rows[0].cells
+        rows = [row for row in rows if row.cells != names]  # joined files repeat their header
     else:
-        names = [str(place + 1) if cell else "" for place, cell in enumerate(first.cells)]
+        columns = zip_longest(*(row.cells for row in rows))
+        names = [str(place) if any(cells) else "" for place, cells in enumerate(columns, 1)]
     for row in rows:
         if any(row.cells[len(names) :]):
             raise Invalid(f"line {row.line} has {len(row.cells)} cells, not {len(names)}.")
         row.cells.extend([""] * (len(names) - len(row.cells)))
-    return names, [row for row in rows if row.cells != names]
+    return names, rows
+
+
+def _is_header(first: _Row, rest: Sequence[_Row]) -> bool:
+    """Names may be whole numbers too: years, or a data frame's 0, 1, 2."""
+    numbers = [cell for cell in first.cells if _NUMBER.fullmatch(cell)]
+    if first.filled > 2 * len(numbers):
+        return True
+    if len(numbers) > 2 and numbers == [str(number) for number in range(len(numbers))]:
+        return True
+    fewest = min((_count_numbers([row]) for row in rest), default=0)
+    return all(first.cells) and all(map(str.isdigit, numbers)) and len(numbers) < fewest
 
 
 def _split(text: str, delimiter: str) -> list[_Row]:
@@ -119,7 +132,9 @@ def _place(name: str, names: list[str]) -> int:
     return folded.index(name.casefold())
 
 
-def _numbers(rows: list[_Row], places: list[int], names: list[str]) -> NDArray[np.float64]:
+def _numbers(
+    rows: list[_Row], places: list[int], names: list[str], delimiter: str
+) -> NDArray[np.float64]:
     cells = [(row.line, place, row.cells[place]) for row in rows for place in places]
     for line, place, cell in cells:
         if not _NUMBER.fullmatch(cell):
@@ -127,19 +142,23 @@ def _numbers(rows: list[_Row], places: list[int], names: list[str]) -> NDArray[n
                 f"line {line}, column {names[place]!r}: expected a plain number, not {cell!r}. "
                 "Mend it, or leave the column out with --ignore."
             )
-    with_comma = [(line, cell) for line, _, cell in cells if "," in cell]
-    if with_comma and (
-        any("." in cell for _, _, cell in cells)
-        or all(_GROUPED.fullmatch(cell) for _, cell in with_comma)
-    ):
-        line, cell = with_comma[0]
-        raise Invalid(
-            f"line {line}: the comma in {cell!r} could mark decimals or thousands. "
-            "Write numbers with a decimal point and no thousands separator."
-        )
-    return np.array([float(cell.replace(",", ".")) for _, _, cell in cells]).reshape(
-        -1, len(places)
-    )
+    _check_marks([(line, cell) for line, _, cell in cells], delimiter)
+    values = [float(cell.replace(",", ".")) for _, _, cell in cells]
+    return np.reshape(values, (-1, len(places)))
+
+
+def _check_marks(cells: list[tuple[int, str]], delimiter: str) -> None:
+    """A point or comma is read as the decimal mark, unless it might be parting thousands."""
+    commas, points = ([(line, cell) for line, cell in cells if mark in cell] for mark in ",.")
+    advice = "Write all numbers with one decimal mark and no thousands separator."
+    if commas and points:
+        (line, comma), (other, point) = commas[0], points[0]
+        raise Invalid(f"line {line} has {comma!r}, but line {other} has {point!r}. {advice}")
+    # Spreadsheets write semicolons in the countries where a point parts thousands.
+    doubtful = commas or (points if delimiter == ";" else [])
+    if doubtful and all(_GROUPED.fullmatch(cell) for _, cell in doubtful):
+        line, cell = doubtful[0]
+        raise Invalid(f"line {line}: {cell!r} could have decimals or thousands. {advice}")
 
 
 def _positives(rows: list[_Row], place: int, name: str, positive: str | None) -> NDArray[np.bool_]:

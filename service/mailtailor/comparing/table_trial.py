@@ -29,7 +29,7 @@ class TableTrial(Trial):
         return RECIPES[method].params
 
     def labels_of(self, method: str, labelled: float) -> str:
-        return "all" if RECIPES[method].supervised else f"{100 * labelled:g}% of positives"
+        return "all" if RECIPES[method].supervised else f"{100 * labelled:g}% of pos."
 
     def run(self, method: str, fold: Fold, plan: Plan) -> Outcome:
         recipe = RECIPES[method]

@@ -30,6 +30,10 @@ class Trial(Protocol):
     def params_of(self, method: str, plan: Plan) -> Collection[str]:
         """The names that --param may set."""
 
+    def check_params(self, method: str, plan: Plan) -> None:
+        """Refuse bad values before any slow training. By default they are left to the learner."""
+        return
+
     def labels_of(self, method: str, labelled: float) -> str:
         """Which labels the method sees, in words."""
 
