@@ -9,6 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from mailtailor.api.app import create_api
+from mailtailor.console.app import add_console
 from mailtailor.filtering.service import Service
 from mailtailor.jobs.choice import dispatcher_for
 from mailtailor.jobs.scheduler import scheduling
@@ -28,6 +29,7 @@ def create_app(service: Service, spamd: SpamdDoor | None = None) -> FastAPI:
                 yield
 
     app = create_api(service)
+    add_console(app)
     app.router.lifespan_context = lifespan
     return app
 

@@ -1,7 +1,9 @@
 """Commands that run on the server's side. Their imports wait, to keep --help quick."""
 
 import socket
+import sys
 from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +11,7 @@ import typer
 
 from mailtailor.cli.output import Exit, Failure, note, say
 from mailtailor.data_folder import DEFAULT_PORT, KEY_FILE, URL_FILE
+from mailtailor.errors import Unavailable
 
 if TYPE_CHECKING:
     from mailtailor.filtering.service import Service
@@ -58,6 +61,9 @@ def serve(
         (folder / URL_FILE).write_text(f"{url}\n")
     if not service.settings.api_key and (folder / KEY_FILE).exists():
         say(f"The admin key is in {folder / KEY_FILE}")
+    # The output of a server that others can reach may go to a log that others can read.
+    if sys.stdout.isatty() or ip_address(listener.getsockname()[0]).is_loopback:
+        _print_sign_in_link(service, url)
     server.serve(service, listener, spamd)
 
 
@@ -106,6 +112,16 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise Failure(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+
+
+def _print_sign_in_link(service: "Service", url: str) -> None:
+    from mailtailor.console.views.sign_in import sign_in_link
+    from mailtailor.filtering.signing_in import LINK_MINUTES, new_link_token
+
+    with suppress(OSError, Unavailable):  # no key file, or a full disk: serve all the same
+        if token := new_link_token(service):
+            link = sign_in_link(url, token)
+            say(f"Open the console (this link works once, for {LINK_MINUTES} minutes): {link}")
 
 
 def _url_of(listener: socket.socket) -> str:

@@ -1,0 +1,31 @@
+"""Adding the console to the API's application."""
+
+from fastapi import FastAPI, Request, Response
+
+from mailtailor.console import assets
+from mailtailor.console.guard import error_page
+from mailtailor.console.views import (
+    evaluation,
+    messages,
+    options,
+    overview,
+    sign_in,
+    training,
+    trying,
+    upload,
+)
+from mailtailor.web.problems import problem_response
+
+ROOMS = (assets, sign_in, overview, upload, messages, training, trying, evaluation, options)
+
+
+def add_console(app: FastAPI) -> None:
+    for room in ROOMS:
+        app.include_router(room.router, include_in_schema=False)
+    app.add_exception_handler(404, _no_such_route)
+
+
+async def _no_such_route(request: Request, _: Exception) -> Response:
+    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/v1/"):
+        return error_page(request, 404, "There is no page at this address.")
+    return problem_response(404, "Not Found")

@@ -1,0 +1,73 @@
+"""What every request to the console passes, before a byte of its body is read."""
+
+from collections.abc import Callable, Coroutine
+from http import HTTPStatus
+from typing import Any
+
+from anyio import to_thread
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+
+from mailtailor.console.pages import link, page, redirect
+from mailtailor.errors import Forbidden, Problem
+from mailtailor.filtering import signing_in
+from mailtailor.logs import actor
+
+COOKIE = "mailtailor_session"
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+class OpenRoute(APIRoute):
+    """Refuses changes that another site asks for, and shows failures as pages."""
+
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                if request.method != "GET" and not _is_from_own_page(request):
+                    raise Forbidden("This request didn't come from the console's own pages.")
+                return await self.refusal(request) or await handle(request)
+            except (Problem, HTTPException) as error:
+                status = error.status if isinstance(error, Problem) else error.status_code
+                return error_page(request, status, error.detail)
+            except RequestValidationError as error:
+                fault = error.errors()[0]
+                return error_page(request, 422, f"{fault['loc'][-1]}: {fault['msg']}.")
+
+        return guarded
+
+    async def refusal(self, request: Request) -> Response | None:
+        return None
+
+
+class SignedInRoute(OpenRoute):
+    """Also needs a session, whose key it leaves in the request's state."""
+
+    async def refusal(self, request: Request) -> Response | None:
+        service, token = request.app.state.service, request.cookies.get(COOKIE)
+        if token and (key := await to_thread.run_sync(signing_in.key_of_session, service, token)):
+            request.state.key = key
+            actor.set(f"key:{key.id}")
+            return None
+        path = request.scope["raw_path"].decode("latin-1")
+        comes_back = request.method == "GET" and path != "/"
+        return redirect(link("sign-in", next=path if comes_back else None))
+
+
+def error_page(request: Request, status: int, detail: str) -> Response:
+    return page(request, "error.html", status, title=HTTPStatus(status).phrase, error=detail)
+
+
+def _is_from_own_page(request: Request) -> bool:
+    """The defence against CSRF: browsers set these headers, and no page can forge them.
+
+    They send the first only over TLS and to loopback. A request with neither is refused.
+    """
+    if site := request.headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    origin = request.headers.get("origin", "")
+    return origin.partition("://")[2] == request.headers.get("host")

@@ -1,0 +1,84 @@
+"""A user's messages: all of them, those to review, and labelling either."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query, Response
+from pydantic import Field
+
+from mailtailor.console.guard import SignedInRoute
+from mailtailor.console.histogram import Histogram, histogram_of
+from mailtailor.console.pager import ThePager
+from mailtailor.console.pages import page
+from mailtailor.console.visits import TheUser, TheVisit, Visit
+from mailtailor.filtering import labels, mailbox, profiles
+from mailtailor.filtering.paging import Page
+from mailtailor.filtering.profiles import Profile
+from mailtailor.filtering.scoring import Verdict
+from mailtailor.mail.document import Label
+from mailtailor.store.users import User
+
+router = APIRouter(prefix="/users/{user}", route_class=SignedInRoute)
+
+SHOWN = 50
+REVIEWED = 20
+
+MessageId = Annotated[str, Field(pattern=r"^[!-~]+$")]
+
+
+@router.get("")
+def show_messages(
+    visit: TheVisit,
+    user: TheUser,
+    pager: ThePager,
+    search: Annotated[str, Query(max_length=200)] = "",
+    verdict: Verdict | Literal[""] = "",
+    label: Literal["spam", "ham", "none", ""] = "",
+    sort: Literal["-date", "date", "-score", "score"] = "-date",
+) -> Response:
+    profile = profiles.read_profile(visit.service, user)
+    query = mailbox.Query(verdict or None, label or None, search.strip(), sort)
+    return page(
+        visit.request,
+        "messages.html",
+        profile=profile,
+        histogram=_histogram(visit, user, profile),
+        messages=mailbox.list_messages(visit.service, user, query, SHOWN, pager.cursor),
+        query=query,
+        pager=pager,
+    )
+
+
+@router.get("/review")
+def show_review(visit: TheVisit, user: TheUser, pager: ThePager) -> Response:
+    profile = profiles.read_profile(visit.service, user)
+    messages: Page[mailbox.Message] = Page([])
+    if profile.thresholds:
+        query = mailbox.Query(sort="doubt")
+        messages = mailbox.list_messages(visit.service, user, query, REVIEWED, pager.cursor)
+    return page(visit.request, "review.html", profile=profile, messages=messages, pager=pager)
+
+
+@router.post("/labels")
+def set_label(
+    visit: TheVisit,
+    user: TheUser,
+    id: Annotated[MessageId, Form()],
+    shown: Annotated[list[MessageId], Form(max_length=SHOWN)],
+    label: Annotated[Label | None, Form()] = None,
+) -> Response:
+    """Answers with all the rows that are shown, since a label also rules near copies."""
+    labels.set_label(visit.service, user, id, label)
+    profile = profiles.read_profile(visit.service, user)
+    return page(
+        visit.request,
+        "labelled.html",
+        profile=profile,
+        histogram=_histogram(visit, user, profile),
+        messages=mailbox.read_messages(visit.service, user, shown),
+    )
+
+
+def _histogram(visit: Visit, user: User, profile: Profile) -> Histogram | None:
+    if profile.thresholds is None:
+        return None
+    return histogram_of(mailbox.all_scores(visit.service, user), profile.thresholds)

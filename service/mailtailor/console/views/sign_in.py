@@ -1,0 +1,60 @@
+"""Signing in, with a key or with the link that the server printed, and signing out."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from mailtailor.console.guard import COOKIE, OpenRoute
+from mailtailor.console.pages import link, page, redirect
+from mailtailor.errors import Forbidden, Unauthorized
+from mailtailor.filtering import signing_in
+
+router = APIRouter(route_class=OpenRoute)
+
+Field = Annotated[str, Form()]
+
+_OWN_PATH = re.compile(r"/\w[\w/@%.~-]*", re.ASCII)
+
+
+def sign_in_link(url: str, token: str) -> str:
+    """Browsers send no fragment, so neither this server nor a proxy can log the token."""
+    return f"{url}/sign-in#{token}"
+
+
+@router.get("/sign-in")
+async def show_sign_in(request: Request, next: str = "") -> Response:
+    return page(request, "sign_in.html", next=next)
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, key: Field = "", token: Field = "", next: Field = "") -> Response:
+    service, earlier = request.app.state.service, request.cookies.get(COOKIE)
+    response = redirect(next if _OWN_PATH.fullmatch(next) else "/")
+    try:
+        if token:
+            session = signing_in.sign_in_with_link(service, token)
+        else:
+            session = signing_in.sign_in_with_key(service, key.strip())
+    except (Unauthorized, Forbidden) as problem:
+        if token and earlier and signing_in.key_of_session(service, earlier):
+            return response  # the link was clicked a second time
+        return page(request, "sign_in.html", 403, next=next, error=problem.detail)
+    if earlier:
+        signing_in.sign_out(service, earlier)
+    response.set_cookie(COOKIE, session, httponly=True, samesite="lax", secure=_has_tls(request))
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(request: Request) -> Response:
+    if token := request.cookies.get(COOKIE):
+        signing_in.sign_out(request.app.state.service, token)
+    response = redirect(link("sign-in", done="signed-out"))
+    response.delete_cookie(COOKIE, httponly=True, secure=_has_tls(request))
+    return response
+
+
+def _has_tls(request: Request) -> bool:
+    """The browser's word for it holds behind any proxy, with nothing to configure."""
+    return request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")

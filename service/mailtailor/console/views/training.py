@@ -1,0 +1,73 @@
+"""Starting and following trainings, and the models that they leave."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from mailtailor.console.guard import SignedInRoute
+from mailtailor.console.pages import link, redirect
+from mailtailor.console.visits import TheUser, TheVisit, Visit
+from mailtailor.filtering import access, history, profiles
+from mailtailor.filtering.learning.methods import DEFAULT_METHOD, METHODS
+from mailtailor.filtering.training import orders, tracking
+from mailtailor.store.jobs import Job, Outcome
+
+router = APIRouter(route_class=SignedInRoute)
+
+JOBS_SHOWN = 6
+
+
+def recent_jobs(visit: Visit) -> list[tuple[Job, list[Outcome]]]:
+    """Each with its first task, by which a job of one task is named."""
+    return [
+        (job, tracking.list_tasks(visit.service, visit.key, job.id, 1).items)
+        for job in tracking.list_jobs(visit.service, visit.key, JOBS_SHOWN).items
+    ]
+
+
+@router.post("/trainings")
+def train_everyone(visit: TheVisit) -> Response:
+    access.require(visit.key, access.ADMINISTER)
+    orders.request_training(visit.service)
+    return redirect("/")
+
+
+@router.post("/jobs/{id}/cancel")
+def cancel_job(visit: TheVisit, id: str) -> Response:
+    tracking.cancel_job(visit.service, visit.key, id)
+    return redirect("/")
+
+
+@router.post("/users/{user}/trainings")
+def train_user(visit: TheVisit, user: TheUser, method: Annotated[str, Form()]) -> Response:
+    """The live model's method keeps its params and corpora."""
+    live = profiles.read_profile(visit.service, user).model
+    if live and live.method == method:
+        job_id = orders.request_retraining(visit.service, user)
+    else:
+        job_id = orders.request_training(visit.service, [user], method=method)
+    return redirect(link("users", user.name, "trainings", job_id))
+
+
+@router.get("/users/{user}/trainings/{id}")
+def show_progress(visit: TheVisit, user: TheUser, id: str) -> Response:
+    job = tracking.read_job(visit.service, visit.key, id)
+    return visit.page("progress.html", user, job=job, receipt=None)
+
+
+@router.post("/users/{user}/trainings/{id}/cancel")
+def cancel_training(visit: TheVisit, user: TheUser, id: str) -> Response:
+    tracking.cancel_job(visit.service, visit.key, id)
+    return redirect(link("users", user.name, "trainings", id))
+
+
+@router.get("/users/{user}/models")
+def show_models(visit: TheVisit, user: TheUser) -> Response:
+    models = history.list_models(visit.service, user)
+    return visit.page("models.html", user, models=models, methods=METHODS, usual=DEFAULT_METHOD)
+
+
+@router.post("/users/{user}/models/{version}/activate")
+def activate_model(visit: TheVisit, user: TheUser, version: int) -> Response:
+    history.activate(visit.service, user, version)
+    return redirect(link("users", user.name, "models", done="activated"))

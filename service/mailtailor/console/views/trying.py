@@ -1,0 +1,89 @@
+"""Trying a message on a user's model, or on the base model."""
+
+from collections.abc import Sequence
+
+from fastapi import APIRouter, Response
+from starlette.datastructures import FormData
+
+from mailtailor.console.guard import SignedInRoute
+from mailtailor.console.highlights import highlight
+from mailtailor.console.visits import TheUser, TheVisit, Visit
+from mailtailor.errors import Conflict, Invalid, TooLarge
+from mailtailor.filtering import access
+from mailtailor.filtering.classify import Term
+from mailtailor.filtering.inspection import Inspection, inspect, inspect_text
+from mailtailor.store.users import User
+from mailtailor.web.bodies import in_bulk_thread, upload_of
+from mailtailor.web.limits import allow
+
+router = APIRouter(route_class=SignedInRoute)
+
+CHARACTERS_SHOWN = 20_000
+WORDS_LISTED = 12
+NOBODY = ""  # no user can have this name, so it gets the base model
+
+
+@router.get("/try")
+def show_base_trial(visit: TheVisit) -> Response:
+    access.require(visit.key, access.ADMINISTER)
+    return visit.page("try.html", result=None, pasted="")
+
+
+@router.get("/users/{user}/try")
+def show_trial(visit: TheVisit, user: TheUser) -> Response:
+    return visit.page("try.html", user, result=None, pasted="")
+
+
+@router.post("/try")
+async def try_on_base(visit: TheVisit) -> Response:
+    access.require(visit.key, access.ADMINISTER)
+    return await _receive(visit, None)
+
+
+@router.post("/users/{user}/try")
+async def try_on_user(visit: TheVisit, user: TheUser) -> Response:
+    return await _receive(visit, user)
+
+
+async def _receive(visit: Visit, user: User | None) -> Response:
+    limit = visit.service.settings.max_message_size
+    allow(visit.request.scope, limit)
+    async with visit.request.form(max_part_size=limit) as form:
+        return await in_bulk_thread(lambda: _try(visit, user, form))
+
+
+def _try(visit: Visit, user: User | None, form: FormData) -> Response:
+    name = user.name if user else NOBODY
+    pasted = text if isinstance(text := form.get("text"), str) else ""
+    try:
+        if (upload := upload_of(form)).files:
+            result, pasted = inspect(visit.service, name, upload), ""
+        elif pasted.strip():
+            result = inspect_text(visit.service, name, pasted)
+        else:
+            raise Invalid("Paste a message, or choose a file.")
+    except (Conflict, Invalid, TooLarge) as problem:
+        values = {"result": None, "pasted": pasted, "error": problem.detail}
+        return visit.page("try.html", user, problem.status, **values)
+    return visit.page("try.html", user, 200, result=result, pasted=pasted, **_explained(result))
+
+
+def _explained(result: Inspection) -> dict[str, object]:
+    terms = result.scored.explanation or []
+    words = [term for term in terms if term.kind == "word"]
+    in_text, in_subject = _weights(words, ""), _weights(words, "subject:")
+    both = {word: weight + in_subject.get(word, 0) for word, weight in in_text.items()}
+    strongest = max((abs(term.weight) for term in words), default=1)
+    return {
+        "subject": highlight(result.subject, in_subject | both, strongest),
+        "text": highlight(result.text[:CHARACTERS_SHOWN], in_text, strongest),
+        "cut_off": max(0, len(result.text) - CHARACTERS_SHOWN),
+        "strongest": strongest,
+        "listed": words[:WORDS_LISTED],
+        "others": words[WORDS_LISTED:],
+        "fixed": {term.kind: term.weight for term in terms if term.kind != "word"},
+    }
+
+
+def _weights(words: Sequence[Term], prefix: str) -> dict[str, float]:
+    return {t.word[len(prefix) :]: t.weight for t in words if t.word and t.word.startswith(prefix)}

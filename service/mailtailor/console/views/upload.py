@@ -1,0 +1,51 @@
+"""Adding mail, which also starts a training."""
+
+from typing import Literal
+
+from anyio import to_thread
+from fastapi import APIRouter, Response
+
+from mailtailor.console.guard import SignedInRoute
+from mailtailor.console.visits import TheVisit, Visit
+from mailtailor.errors import Invalid, Problem, TooBusy
+from mailtailor.filtering import access, ingest
+from mailtailor.filtering.labelling import Labelling
+from mailtailor.filtering.training import orders, tracking
+from mailtailor.filtering.uploads import Upload
+from mailtailor.web.bodies import in_bulk_thread, received
+
+router = APIRouter(route_class=SignedInRoute)
+
+
+@router.get("/upload")
+def show_upload(visit: TheVisit, user: str = "") -> Response:
+    name = user or visit.key.user
+    return visit.page("upload.html", access.reach(visit.service, visit.key, name) if name else None)
+
+
+@router.post("/upload")
+async def upload_mail(
+    visit: TheVisit, user: str, label: Literal["spam", "ham", "none", ""] = ""
+) -> Response:
+    if visit.key.user:
+        await to_thread.run_sync(access.reach, visit.service, visit.key, user)
+    async with received(visit.request, visit.service.settings) as upload:
+        return await in_bulk_thread(lambda: _add(visit, user, upload, Labelling(label or None)))
+
+
+def _add(visit: Visit, name: str, upload: Upload, labelling: Labelling) -> Response:
+    service = visit.service
+    try:
+        receipt = ingest.add_to_mailbox(service, name, upload, labelling)
+    except Problem as problem:
+        if added := problem.facts.get("added"):
+            problem.detail += f" Messages added before that, which stay: {added:,}."
+        raise
+    user = access.reach(service, visit.key, name)
+    job, error = None, None
+    if receipt.added or receipt.relabelled or not user.model_id:
+        try:
+            job = tracking.read_job(service, visit.key, orders.request_retraining(service, user))
+        except (Invalid, TooBusy) as problem:
+            error = f"The mail is stored, but no training could start. {problem.detail}"
+    return visit.page("progress.html", user, receipt=receipt, job=job, error=error)

@@ -1,0 +1,40 @@
+"""What views ask for, by annotation: who is looking, and at which user."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+
+from mailtailor.console.pages import page
+from mailtailor.filtering import access, profiles
+from mailtailor.filtering.service import Service
+from mailtailor.store.keys import Key
+from mailtailor.store.users import User
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    service: Service
+    key: Key
+
+    def page(
+        self, template: str, user: User | None = None, status: int = 200, **values: object
+    ) -> Response:
+        """A page about a user is given their profile."""
+        profile = user and profiles.read_profile(self.service, user)
+        return page(self.request, template, status, profile=profile, **values)
+
+
+async def _visit(request: Request) -> Visit:
+    return Visit(request, request.app.state.service, request.state.key)
+
+
+TheVisit = Annotated[Visit, Depends(_visit)]
+
+
+def _user(visit: TheVisit, user: str) -> User:
+    return access.reach(visit.service, visit.key, user)
+
+
+TheUser = Annotated[User, Depends(_user)]

@@ -1,0 +1,40 @@
+"""The service's terms in plain words."""
+
+from datetime import UTC, datetime
+
+from pydantic import ByteSize
+
+from mailtailor.reports.rendering import counted
+
+# A redirect names one of these, so that no address can put words of its own on a page.
+NOTICES = {
+    "activated": "That model is live, and the scores are now its own.",
+    "deleted": "The user has been deleted, with their mail, labels, models and keys.",
+    "saved": "Saved.",
+    "signed-out": "You have signed out.",
+}
+STAGES = {
+    "pool": "Learning from shared mail",
+    "adaptive": "Adapting to this mailbox",
+    "scoring": "Scoring the mailbox",
+    "nbm": "Naive Bayes on public mail",
+    "nbmp": "Positive naive Bayes",
+    "pebl": "PEBL",
+}
+UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def stage(name: str) -> str:
+    return STAGES.get(name, name.capitalize())
+
+
+def age(moment: datetime) -> str:
+    seconds = int((datetime.now(UTC) - moment).total_seconds())
+    for unit, length in UNITS:
+        if seconds >= length:
+            return f"{counted(seconds // length, unit)} ago"
+    return "just now"
+
+
+def size(count: int) -> str:
+    return ByteSize(count).human_readable(separator=" ")
