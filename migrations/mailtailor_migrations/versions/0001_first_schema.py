@@ -6,6 +6,8 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
@@ -38,7 +40,7 @@ def upgrade() -> None:
     op.create_table(
         "spaces",
         sa.Column("name", sa.String(), nullable=False),
-        sa.Column("base_id", sa.Integer(), nullable=True),
+        sa.Column("base_id", SERIAL, nullable=True),
         sa.Column("changed_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("name", name="pk_spaces"),
     )
@@ -52,8 +54,8 @@ def upgrade() -> None:
         sa.Column("max_ham_lost", sa.Double(), nullable=True),
         sa.Column("message_count", sa.Integer(), nullable=False),
         sa.Column("label_count", sa.Integer(), nullable=False),
-        sa.Column("model_id", sa.Integer(), nullable=True),
-        sa.Column("scored_with", sa.Integer(), nullable=True),
+        sa.Column("model_id", SERIAL, nullable=True),
+        sa.Column("scored_with", SERIAL, nullable=True),
         sa.Column("last_version", sa.Integer(), nullable=False),
         sa.Column("changed_since", sa.DateTime(), nullable=True),
         sa.Column("changed_at", sa.DateTime(), nullable=True),
@@ -138,10 +140,10 @@ def upgrade() -> None:
     op.create_index("ix_messages_user_id_margin", "messages", ["user_id", "margin"])
     op.create_table(
         "models",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", SERIAL, nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("base_id", sa.Integer(), nullable=True),
+        sa.Column("base_id", SERIAL, nullable=True),
         sa.Column("signature", sa.String(), nullable=True),
         sa.Column("recipe", sa.JSON(), nullable=False),
         sa.Column("report", sa.JSON(), nullable=False),
@@ -159,9 +161,10 @@ def upgrade() -> None:
     op.create_index("ix_models_user_id_version", "models", ["user_id", "version"], unique=True)
     op.create_table(
         "tasks",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", SERIAL, nullable=False),
         sa.Column("job_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("turn", SERIAL, nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=True),
         sa.Column("space", sa.String(), nullable=False),
         sa.Column("recipe", sa.JSON(), nullable=False),
@@ -183,7 +186,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_tasks_job_id_state", "tasks", ["job_id", "state"])
-    op.create_index("ix_tasks_state_position_id", "tasks", ["state", "position", "id"])
+    op.create_index("ix_tasks_state_turn_id", "tasks", ["state", "turn", "id"])
     op.create_index("ix_tasks_user_id", "tasks", ["user_id"])
     op.create_table(
         "user_names",

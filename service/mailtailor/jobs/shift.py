@@ -9,7 +9,7 @@ from threading import Event, Thread
 
 from mailtailor.filtering.service import Service
 from mailtailor.jobs.worker import work_once
-from mailtailor.logs import start_logging, warn
+from mailtailor.logs import event, start_logging, warn
 from mailtailor.settings import Settings
 
 IDLE_SECONDS = 0.2
@@ -19,6 +19,7 @@ Loop = Callable[[Service, Event], None]
 
 
 def poll_database(service: Service, stopping: Event) -> None:
+    event("worker.ready")
     while not stopping.is_set():
         if not work_once(service):
             time.sleep(IDLE_SECONDS)
@@ -42,6 +43,7 @@ def stopping_on_signals() -> Event:
 
 def _cut_short(stopping: Event, seconds: int) -> None:
     stopping.wait()
+    event("worker.stopping")
     time.sleep(seconds)
     warn("worker.cut_short")
     os._exit(1)  # nothing else interrupts a solver; the task's lease lapses as after a crash

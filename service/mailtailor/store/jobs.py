@@ -57,7 +57,13 @@ def add(tx: Transaction, orders: Sequence[Order], digest: str, automatic: bool) 
         insert(jobs).values(id=job_id, digest=digest, automatic=automatic, created_at=moment)
     )
     fresh = {"job_id": job_id, "state": "queued", "attempt": 0, "progress": 0, "seen_at": moment}
-    rows = [fresh | asdict(order) | {"position": place} for place, order in enumerate(orders)]
+    # Each job starts just behind the head of the queue, and from there they take turns. So a small
+    # job doesn't wait for the end of a large one, and no stream of new jobs starves an old one.
+    head = tx.scalar(select(func.min(t.turn)).where(t.state == "queued")) or 0
+    rows = [
+        fresh | asdict(order) | {"position": place, "turn": head + 1 + place}
+        for place, order in enumerate(orders)
+    ]
     tx.execute(insert(tasks), rows)
     return job_id
 

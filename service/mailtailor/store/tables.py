@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -35,6 +36,9 @@ class Moment(TypeDecorator[datetime]):
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
 
+
+# For numbers that every training uses up. SQLite's INTEGER is as wide, and only it autoincrements.
+Serial = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData(
     naming_convention={
@@ -72,7 +76,7 @@ spaces = Table(
     "spaces",
     metadata,
     Column("name", String, primary_key=True),
-    Column("base_id", Integer),
+    Column("base_id", Serial),
     Column("changed_at", Moment),  # set while the base model lags behind the corpora
 )
 
@@ -107,8 +111,8 @@ users = Table(
     Column("max_ham_lost", Double),
     Column("message_count", Integer, nullable=False),
     Column("label_count", Integer, nullable=False),
-    Column("model_id", Integer),  # the live model; without one, the space's base serves
-    Column("scored_with", Integer),  # the model that the stored margins come from
+    Column("model_id", Serial),  # the live model; without one, the space's base serves
+    Column("scored_with", Serial),  # the model that the stored margins come from
     Column("last_version", Integer, nullable=False),
     Column("changed_since", Moment, index=True),  # the first change that no training has seen
     Column("changed_at", Moment),  # the latest
@@ -145,7 +149,7 @@ messages = Table(
 models = Table(
     "models",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Serial, primary_key=True),
     Column("user_id", _part_of("users")),  # none for a base model
     Column("version", Integer, nullable=False),
     Column("base_id", ForeignKey("models.id"), index=True),
@@ -171,9 +175,10 @@ jobs = Table(
 tasks = Table(
     "tasks",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Serial, primary_key=True),
     Column("job_id", _part_of("jobs"), nullable=False),
-    Column("position", Integer, nullable=False),
+    Column("position", Integer, nullable=False),  # in its job
+    Column("turn", Serial, nullable=False),  # in the queue
     Column("user_id", _part_of("users"), index=True),  # none for the space's base model
     Column("space", String, nullable=False),
     Column("recipe", JSON, nullable=False),
@@ -186,7 +191,7 @@ tasks = Table(
     Column("model_version", Integer),
     Column("seen_at", Moment, nullable=False),  # when queued, last heard of, or ended
     Index(None, "job_id", "state"),
-    Index(None, "state", "position", "id"),
+    Index(None, "state", "turn", "id"),
     sqlite_autoincrement=True,
 )
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import Row, exists, func, select, update
 
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.jobs import UNFINISHED
@@ -21,8 +22,7 @@ _AHEAD = exists().where(_earlier.c.id < t.id, _earlier.c.state.in_(UNFINISHED))
 _BLOCKED = _AHEAD.where(_earlier.c.user_id == t.user_id) | (
     t.user_id.is_(None) & _AHEAD.where(_earlier.c.user_id.is_(None), _earlier.c.space == t.space)
 )
-# By position, so that a small job doesn't wait for the end of a large one.
-_READY = select(t.id).where(t.state == "queued", ~_BLOCKED).order_by(t.position, t.id)
+_READY = select(t.id).where(t.state == "queued", ~_BLOCKED).order_by(t.turn, t.id)
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Task:
     space: str
     recipe: Recipe
     automatic: bool
+    repeats: list[int]  # tasks that wait behind it for the same thing, and that it answers too
 
 
 def ready(tx: Transaction, limit: int) -> int:
@@ -49,14 +50,27 @@ def claim(tx: Transaction) -> Task | None:
     started = query.values(state="running", stage="loading", attempt=t.attempt + 1, seen_at=now())
     row = tx.execute(started.returning(tasks)).one()
     automatic = tx.execute(select(jobs.c.automatic).where(jobs.c.id == row.job_id)).scalar_one()
+    repeats = [] if automatic else _repeats(tx, row)  # an automatic one may be held back
     recipe = Recipe(**row.recipe)
-    return Task(row.id, row.attempt, row.job_id, row.user_id, row.space, recipe, automatic)
+    return Task(row.id, row.attempt, row.job_id, row.user_id, row.space, recipe, automatic, repeats)
 
 
 def report(tx: Transaction, task: Task, **values: Any) -> bool:
     """Renew the lease and set columns. False once the task was cancelled, deleted or retaken."""
     held = update(tasks).where(t.id == task.id, t.attempt == task.attempt, t.state == "running")
     return tx.execute(held.values(seen_at=now(), **values)).rowcount == 1
+
+
+def succeed(tx: Transaction, task: Task, model_version: int, warning: str | None = None) -> bool:
+    """End the task and its repeats. False as for `report`."""
+    outcome = {"state": "succeeded", "model_version": model_version, "warning": warning}
+    if not report(tx, task, stage=None, **outcome):
+        return False
+    # One that is locked is being cancelled or deleted; waiting for it could deadlock.
+    waiting = select(t.id).where(t.id.in_(task.repeats), t.state == "queued")
+    if ids := tx.scalars(waiting.with_for_update(skip_locked=True)).all():
+        tx.execute(update(tasks).where(t.id.in_(ids)).values(seen_at=now(), **outcome))
+    return True
 
 
 def any_lapsed(tx: Transaction, unseen_since: datetime) -> bool:
@@ -79,3 +93,12 @@ def take_back_lapsed(tx: Transaction, unseen_since: datetime) -> int:
 
 def count_by_state(tx: Transaction) -> dict[str, int]:
     return dict(tx.execute(select(t.state, func.count()).group_by(t.state)).all())
+
+
+def _repeats(tx: Transaction, task: Row[*tuple[Any, ...]]) -> list[int]:
+    """Up to the first with another recipe: the last request decides which model is live."""
+    behind = select(t.id, t.recipe).where(
+        t.user_id == task.user_id, t.space == task.space, t.id > task.id, t.state == "queued"
+    )
+    rows = tx.execute(behind.order_by(t.id)).all()
+    return [row.id for row in takewhile(lambda row: row.recipe == task.recipe, rows)]

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from typing import Any
 
 from mailtailor.filtering import scoring
 from mailtailor.filtering.learning.baselines import base_model
@@ -51,15 +50,16 @@ def _train_base(service: Service, task: Task) -> None:
     shared = material.shared_for(service, task)
     base_model(shared.background)  # cached: the slow part happens outside the transaction
     with service.db.writing() as tx:
-        _report(tx, task, state="succeeded", stage=None, model_version=models.BASE_VERSION)
+        _require_held(tasks.succeed(tx, task, models.BASE_VERSION))
         spaces.set_base(tx, task.space, stored_base(tx, shared))
     audit("model.trained", job=task.job_id, space=task.space, version=models.BASE_VERSION)
 
 
 def _train_user(service: Service, task: Task, user_id: int) -> None:
     def progress(stage: str, done: float) -> None:
+        share = LOADED + (LEARNED - LOADED) * done
         with service.db.writing() as tx:
-            _report(tx, task, stage=stage, progress=LOADED + (LEARNED - LOADED) * done)
+            _require_held(tasks.report(tx, task, stage=stage, progress=share))
 
     started = time.monotonic()
     with service.db.writing() as tx:
@@ -105,9 +105,7 @@ def _publish(
         )
         if held_back:
             report = replace(report, warning=trial.HELD_BACK)
-        _report(
-            tx, task, state="succeeded", stage=None, model_version=version, warning=report.warning
-        )
+        _require_held(tasks.succeed(tx, task, version, report.warning))
         base_id = stored_base(tx, shared)
         model_id = models.add(
             tx, arrays, task.recipe, report, user_id=user.id, version=version, base_id=base_id
@@ -121,6 +119,6 @@ def _publish(
     audit("model.trained", job=task.job_id, user=user.name, version=version, live=not held_back)
 
 
-def _report(tx: Transaction, task: Task, **values: Any) -> None:
-    if not tasks.report(tx, task, **values):
+def _require_held(held: bool) -> None:
+    if not held:
         raise Abandoned
