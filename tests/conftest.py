@@ -12,7 +12,7 @@ pytest.register_assert_rewrite("tests.support")
 for name in [name for name in os.environ if name.startswith("MAILTAILOR_")]:
     del os.environ[name]
 
-pytest_plugins = ["tests.support.fixtures"]
+pytest_plugins = ["tests.support.deployment", "tests.support.fixtures"]
 
 
 def pytest_addoption(parser):

@@ -1,6 +1,6 @@
 """Fixtures for every room."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from fastapi.testclient import TestClient
@@ -14,6 +14,17 @@ from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 
+@contextmanager
+def running_api(folder, database_url=None, **settings):
+    """The API in this process with the given settings, by default without the starter corpus."""
+    usual = {"database_url": database_url, "api_key": ADMIN_KEY, "starter": False}
+    service = Service(Settings(data_dir=folder, **usual | settings))
+    with closing(service.db):
+        prepare(service)
+        headers = {"Authorization": f"Bearer {ADMIN_KEY}"}
+        yield Api(TestClient(create_app(service), headers=headers), service)
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres() as running:
@@ -24,22 +35,20 @@ def postgres():
 def database_url(request, tmp_path):
     """An empty database of each kind."""
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'mailtailor.db'}"
-    return request.getfixturevalue("postgres").new_database()
+        yield f"sqlite:///{tmp_path / 'mailtailor.db'}"
+    else:
+        with request.getfixturevalue("postgres").borrowed_database() as url:
+            yield url
 
 
 @pytest.fixture
 def make_api(database_url, tmp_path):
-    """The API in this process with the given settings, by default without the starter corpus."""
+    """`running_api` on each kind of database."""
     with ExitStack() as stack:
 
         def make(**settings):
-            usual = {"database_url": database_url, "api_key": ADMIN_KEY, "starter": False}
-            service = Service(Settings(data_dir=tmp_path, **usual | settings))
-            stack.callback(service.db.close)
-            prepare(service)
-            headers = {"Authorization": f"Bearer {ADMIN_KEY}"}
-            return Api(TestClient(create_app(service), headers=headers), service)
+            given = {"database_url": database_url} | settings
+            return stack.enter_context(running_api(tmp_path, **given))
 
         yield make
 

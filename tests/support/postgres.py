@@ -5,11 +5,12 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 
-from tests.support.programs import free_port
+from tests.support.programs import free_port, listens
 
 ACCOUNT = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
 
@@ -20,14 +21,14 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, parent=None):
         self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="postgres-", dir=parent))
         if ACCOUNT:
             shutil.chown(self.folder, ACCOUNT)
 
     def __enter__(self):
-        self._run("initdb", "--no-sync", "--auth=trust", "-U", "postgres", "-E", "UTF8")
+        self.create("--auth=trust", "-U", "postgres")
         self.start()
         return self
 
@@ -35,22 +36,39 @@ class Postgres:
         self.stop()
         shutil.rmtree(self.folder)
 
+    def create(self, *options):
+        self._run("initdb", "--no-sync", "-E", "UTF8", *options)
+
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
+        lazy = "-c fsync=off -c checkpoint_flush_after=0 -c bgwriter_flush_after=0"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} {lazy}"
         self._run("pg_ctl", "start", "--wait", "-l", self.folder / "log", "-o", options)
 
     def stop(self):
         """As in a crash."""
         self._run("pg_ctl", "stop", "--mode=immediate", check=False)
 
+    def is_running(self):
+        return listens(self.port)
+
     def url(self, database="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
     def new_database(self):
         name = f"test_{secrets.token_hex(6)}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    @contextmanager
+    def borrowed_database(self):
+        """Dropped at once: deleting files takes far longer after they have reached the disk."""
+        url = self.new_database()
+        yield url
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _run(self, name, *arguments, check=True):
         command = [program(name), "-D", self.folder / "data", *arguments]
