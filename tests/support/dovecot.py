@@ -15,6 +15,8 @@ from pathlib import Path
 
 from imapclient import IMAPClient
 
+from tests.support.programs import PATIENCE_SECONDS
+
 HOST = "127.0.0.1"
 PASSWORD = "corréct-horse"
 
@@ -102,7 +104,7 @@ class Dovecot:
     def login(self, user):
         """The user's mail program."""
         context = ssl.create_default_context(cafile=self.certificate)
-        client = IMAPClient(HOST, self.imaps_port, ssl_context=context, timeout=10)
+        client = IMAPClient(HOST, self.imaps_port, ssl_context=context, timeout=PATIENCE_SECONDS)
         client.plain_login(user, PASSWORD)
         return client
 
@@ -126,7 +128,7 @@ def running_dovecot(extra="", *, files=None, special_use=SPECIAL_USE):
             yield dovecot
         finally:
             process.terminate()
-            process.wait(timeout=20)
+            process.wait(timeout=PATIENCE_SECONDS)
 
 
 def free_ports(count):
@@ -170,7 +172,7 @@ def _prepare(dovecot, extra, files, special_use):
 
 
 def _wait_for_greeting(dovecot, process):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         try:
             with socket.create_connection((HOST, dovecot.imap_port), timeout=5) as connection:

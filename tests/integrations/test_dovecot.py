@@ -1,0 +1,93 @@
+import smtplib
+import socket
+
+import pytest
+
+from mailtailor.mail.folders import TRASH_FOLDERS
+from tests.support.doors import HAM, SPAM, as_addressed, labels_of, without_stamp
+from tests.support.programs import PATIENCE_SECONDS
+
+pytestmark = pytest.mark.servers
+
+HAM_SUBJECT, SPAM_SUBJECT = "Riverside", "cash prize"
+
+
+def crlf(message):
+    return message.replace(b"\n", b"\r\n")
+
+
+@pytest.fixture
+def deliver(dovecot):
+    def send(recipient, message):
+        socket_path = str(dovecot.root / "run/lmtp")
+        with smtplib.LMTP(
+            socket_path, local_hostname="localhost", timeout=PATIENCE_SECONDS
+        ) as lmtp:
+            lmtp.sendmail("sender@example.org", [recipient], crlf(message))
+
+    return send
+
+
+def only_message(owner, folder):
+    owner.client.select_folder(folder)
+    [parts] = owner.client.fetch(owner.client.search(), ["BODY.PEEK[]"]).values()
+    return parts[b"BODY[]"]
+
+
+def test_deliver_move_to_junk_and_on_to_trash(server, dovecot, deliver, user, owner):
+    deliver(as_addressed(user), HAM)
+    message = only_message(owner, "INBOX")
+    assert b"\r\nX-Spam-Status: No, score=" in message, dovecot.log()
+    assert b"(base model)" in message
+    assert without_stamp(message).endswith(crlf(HAM))
+    assert labels_of(server.api, user) == []
+
+    owner.move(HAM_SUBJECT, "INBOX", "Junk")
+    assert labels_of(server.api, user) == ["spam"]
+    owner.move(HAM_SUBJECT, "Junk", "Trash")
+    assert labels_of(server.api, user) == ["spam"]
+
+    deliver(as_addressed(user), HAM)
+    assert b"X-Spam-Flag: YES" in only_message(owner, "Junk")
+
+
+@pytest.mark.parametrize("folder", ["INBOX", "Projects.Cabinet"])
+def test_spam_is_filed_without_a_label_and_a_rescue_teaches_ham(
+    server, deliver, user, owner, folder
+):
+    deliver(user, SPAM + b"Click here to claim your money\n" * 10_000)
+    assert owner.subjects("INBOX") == []
+    assert labels_of(server.api, user) == []
+    owner.move(SPAM_SUBJECT, "Junk", folder)
+    assert labels_of(server.api, user) == ["ham"]
+
+
+def test_no_kind_of_trash_or_junk_teaches_ham(server, user, owner):
+    owner.put("Junk", SPAM)
+    others = ["Tonne", "Trash.Old", "INBOX.Trash", "Junk.Old", "Spam", "Junk E-mail"]
+    for folder in [*TRASH_FOLDERS, *map(str.capitalize, TRASH_FOLDERS), *others]:
+        owner.put(folder)
+        owner.copy(SPAM_SUBJECT, "Junk", folder)
+        assert labels_of(server.api, user) == ["spam"], folder
+
+
+def test_an_upload_of_what_a_filter_had_filed_teaches_nothing(server, user, owner):
+    owner.put("Junk", b"X-Spam-Flag: YES\n" + SPAM)
+    assert labels_of(server.api, user) == []
+
+
+def test_mail_flows_while_mailtailor_is_down(server, dovecot, deliver, user, owner):
+    file = dovecot.root / "mailtailor/mailtailor.env"
+    settings = file.read_text()
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        file.write_text(settings.replace(server.url, f"http://127.0.0.1:{closed.getsockname()[1]}"))
+        try:
+            deliver(user, SPAM)
+            owner.move(SPAM_SUBJECT, "INBOX", "Junk")
+        finally:
+            file.write_text(settings)
+    message = only_message(owner, "Junk")
+    assert message.endswith(crlf(SPAM))
+    assert b"X-Spam" not in message
+    assert "the message passes unchanged: no answer from" in dovecot.log()
