@@ -56,13 +56,16 @@ class CeleryDispatcher:
 
 
 def listen_to_broker(service: Service, stopping: Event) -> None:
-    app = _celery(service)
-    app.task(name=TASK, shared=False)(lambda: stopping.is_set() or work_once(service))
+    def work() -> None:
+        if not stopping.is_set():
+            work_once(service)
 
     def pass_stop_on() -> None:  # for a signal that comes before Celery takes them over
         stopping.wait()
         state.should_stop = 0
 
+    app = _celery(service)
+    app.task(work, name=TASK, shared=False)
     Thread(target=pass_stop_on, daemon=True).start()
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     signals.worker_ready.connect(lambda **_: event("worker.ready"), weak=False)
