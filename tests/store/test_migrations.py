@@ -6,6 +6,7 @@ from mailtailor.errors import Conflict
 from mailtailor.store.tables import metadata
 
 
+@pytest.mark.filterwarnings("ignore:.*expression-based index")  # only PostgreSQL can show those
 def test_the_revisions_build_the_schema(api):
     with api.service.db.reading() as tx:
         assert compare_metadata(MigrationContext.configure(tx), metadata) == []

@@ -138,6 +138,9 @@ def upgrade() -> None:
     op.create_index("ix_messages_user_id_band2", "messages", ["user_id", "band2"])
     op.create_index("ix_messages_user_id_band3", "messages", ["user_id", "band3"])
     op.create_index("ix_messages_user_id_margin", "messages", ["user_id", "margin"])
+    op.create_index(
+        "ix_messages_user_id_time", "messages", ["user_id", sa.text("coalesce(date, added_at)")]
+    )
     op.create_table(
         "models",
         sa.Column("id", SERIAL, nullable=False),

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, literal, or_, select, tuple_
 
 from mailtailor.mail.document import Label
 from mailtailor.store.database import Transaction
-from mailtailor.store.tables import messages
+from mailtailor.store.tables import MESSAGE_TIME, messages
 
 Sort = Literal["id", "score", "-score", "date", "-date", "doubt"]
 Position = tuple[Any, str]  # a message's sort key and id
@@ -59,6 +59,8 @@ def page(
     if after:
         last = tuple_(*[literal(after[0], key.type), literal(after[1])][-len(order) :])
         query = query.where(tuple_(*order) < last if falling else tuple_(*order) > last)
+        # Implied by that, but only this lets SQLite jump into the index of times.
+        query = query.where(key <= after[0] if falling else key >= after[0])
     query = query.order_by(*(column.desc() if falling else column for column in order))
     return [(Listed(*row[:-1]), (row.key, row.id)) for row in tx.execute(query.limit(limit))]
 
@@ -74,7 +76,7 @@ def _sort_key(sort: Sort, doubtful_margin: float) -> ColumnElement[Any]:
         case "score" | "-score":
             return c.margin
         case "date" | "-date":
-            return func.coalesce(c.date, c.added_at)
+            return MESSAGE_TIME
         case "doubt":
             return func.abs(c.margin - doubtful_margin, type_=c.margin.type)
 

@@ -19,6 +19,7 @@ from sqlalchemy import (
     String,
     Table,
     TypeDecorator,
+    func,
 )
 
 from mailtailor.mail.likeness import BANDS
@@ -145,6 +146,8 @@ messages = Table(
     *_document_columns(),
     *(Index(None, "user_id", column) for column in ("margin", *BAND_NAMES)),
 )
+MESSAGE_TIME = func.coalesce(messages.c.date, messages.c.added_at)
+Index("ix_messages_user_id_time", messages.c.user_id, MESSAGE_TIME)
 
 models = Table(
     "models",
