@@ -4,17 +4,21 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from mailtailor.errors import Invalid
+from mailtailor.filtering import people, scoring
 from mailtailor.filtering.classify import Scored, classify
+from mailtailor.filtering.scoring import Verdict
 from mailtailor.filtering.service import Service
 from mailtailor.filtering.uploads import Upload
 from mailtailor.mail.document import Document, UnreadableError
 from mailtailor.mail.framing import open_message
 from mailtailor.mail.reading import text_of
+from mailtailor.store.spaces import MAIL
 
 
 @dataclass(frozen=True)
 class Inspection:
     scored: Scored
+    base_verdict: Verdict
     sender: str
     subject: str
     text: str
@@ -42,4 +46,16 @@ def inspect(service: Service, name: str, upload: Upload) -> Inspection:
     (scored,) = classify(service, name, Upload.of_message(raw), explain=True)
     assert isinstance(scored, Scored)  # it has just been read
     text = text_of(raw, service.settings.reading_limits)
-    return Inspection(scored, document.sender, document.subject, text)
+    return Inspection(
+        scored, _base_verdict(service, name, document), document.sender, document.subject, text
+    )
+
+
+def _base_verdict(service: Service, name: str, document: Document) -> Verdict:
+    """Each model has thresholds of its own, so two scores alone would say little."""
+    with service.db.reading() as tx:
+        user = people.find(tx, name)
+        if (live := scoring.live_scorer(service, tx, user, MAIL)) is None:
+            raise scoring.no_model(MAIL)
+        base = scoring.base_scorer(service, tx, user, live)
+    return base.verdict(base.margins([document], [None])[0])
