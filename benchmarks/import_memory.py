@@ -73,6 +73,8 @@ def serving(scratch: Path) -> Iterator[tuple[int, dict[str, str]]]:
             "MAILTAILOR_AUTO_TRAIN": "false",
             "MAILTAILOR_LOG_LEVEL": "error",
         }
+        # Else the peak would include the training of the base model, at the first start.
+        subprocess.run([MAILTAILOR, "migrate"], env=environment, check=True, capture_output=True)
         command = [MAILTAILOR, "serve", "--port", str(port)]
         server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
         try:
@@ -133,11 +135,12 @@ def main() -> None:
         print(f"{mbox.stat().st_size / MB:,.0f} MB, {count:,} messages", flush=True)
         for name, send in {"mailtailor import": by_command, "one upload": by_upload}.items():
             with serving(Path(scratch)) as (server, environment):
-                start = time.monotonic()
+                start, idle = time.monotonic(), peak_megabytes(server)
                 added, client_peak = send(mbox, environment)
                 print(
                     f"{name}: {added:,} added in {time.monotonic() - start:.0f} s; "
-                    f"peak of the client {client_peak}, of the API {peak_megabytes(server):.0f} MB",
+                    f"peak of the client {client_peak}, of the API {peak_megabytes(server):.0f} MB "
+                    f"({idle:.0f} MB when idle)",
                     flush=True,
                 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Any, Literal
 
 from mailtailor.cli.client import Client, Refused, path
@@ -76,7 +77,9 @@ class Uploader:
             "ham_folder": labels.ham,
         }
         try:
-            receipt = self._post(write_mbox(m.data for m in messages), "application/mbox", query)
+            # As a file: httpx would copy bytes, and keep them until the next garbage collection.
+            with BytesIO(write_mbox(message.data for message in messages)) as mbox:
+                receipt = self._post(mbox, "application/mbox", query)
         except Refused as refusal:
             if refusal.status != 413:
                 raise
@@ -92,7 +95,7 @@ class Uploader:
             self.report.skip(Skipped(reason, messages[skip["index"]].source))
         self._count(receipt, folder, labels.label(folder))
 
-    def _post(self, body: bytes | Iterable[bytes], media_type: str, query: dict[str, Any]) -> Any:
+    def _post(self, body: Iterable[bytes], media_type: str, query: dict[str, Any]) -> Any:
         query |= {"label": self.plan.label, "space": self.plan.space}
         headers = {"Content-Type": media_type}
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from itertools import chain
 
 from mailtailor.mail.containers import takeout
@@ -23,9 +24,8 @@ _USUAL_HEADER = re.compile(
     rb"^(?:From|To|Subject|Date|Message-ID|Received|Return-Path|Delivered-To|MIME-Version):",
     re.IGNORECASE | re.MULTILINE,
 )
-_QUOTED_FROM = re.compile(rb"\n>(?=>*From )")
-_QUOTED_FIRST = re.compile(rb">+From ")
-_FROM = re.compile(rb"^(?=>*From )", re.MULTILINE)
+_QUOTED_FROM = re.compile(rb"\n>+From ")
+_FROM = re.compile(rb"^>*From ", re.MULTILINE)
 
 
 def read_mbox(
@@ -51,12 +51,15 @@ def read_mbox(
 
 def write_mbox(messages: Iterable[bytes]) -> bytes:
     """An mbox that reads back as `messages`, each ending in a line break."""
-    parts = []
+    mbox = BytesIO()
     for message in messages:
-        parts.append(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n")
-        parts.append(_FROM.sub(b">", message) if b"From " in message else message)
-        parts.append(b"\n" if message.endswith(b"\n") else b"\n\n")
-    return b"".join(parts)
+        mbox.write(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n")
+        view, start = memoryview(message), 0
+        for line in _FROM.finditer(message) if b"From " in message else ():
+            mbox.writelines([view[start : line.start()], b">"])
+            start = line.start()
+        mbox.writelines([view[start:], b"\n" if message.endswith(b"\n") else b"\n\n"])
+    return mbox.getvalue()
 
 
 def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[bytearray]:
@@ -106,12 +109,15 @@ def _starts_message(buffer: bytearray, at: int) -> bool:
 def _take_message(entry: bytearray) -> bytes:
     """An entry less its separator line, its quoting and the blank line that ends it.
 
-    The entry is emptied, so that a large message is held only once.
+    The entry is emptied, and re.sub avoided, so that a large message is held at most twice.
     """
     start = entry.find(b"\n") + 1 or len(entry)
     blank = 1 if entry.endswith(b"\n\n") else 2 if entry.endswith(b"\n\r\n") else 0
-    message = bytes(memoryview(entry)[start : len(entry) - blank])
+    message = BytesIO()
+    with memoryview(entry) as view:
+        for line in _QUOTED_FROM.finditer(entry) if b">From " in entry else ():
+            message.write(view[start : line.start() + 1])
+            start = line.start() + 2
+        message.write(view[start : len(entry) - blank])
     entry.clear()
-    if b">From " not in message:
-        return message
-    return _QUOTED_FROM.sub(b"\n", message[1:] if _QUOTED_FIRST.match(message) else message)
+    return message.getvalue()
