@@ -6,10 +6,10 @@ from datetime import timedelta
 import pytest
 
 from mailtailor.filtering.training import running
-from mailtailor.filtering.training.orders import order_retrainings
+from mailtailor.filtering.training.orders import BASE_RECIPE, order_retrainings
 from mailtailor.filtering.training.running import run_task
 from mailtailor.jobs.worker import work_once
-from mailtailor.store import tasks
+from mailtailor.store import jobs, tasks
 from mailtailor.store.database import now
 from tests.support.deployment import MAIL, live_version, versions
 from tests.support.fixtures import running_api
@@ -56,8 +56,8 @@ def test_servers_that_order_at_once_make_one_job(make_api):
 
 def test_one_training_answers_all_the_equal_requests_that_came_before_it(api):
     with_users(api, "alice", "bob", "carol")
-    jobs = [ask(api, "alice", "bob"), ask(api, "alice", "carol"), ask(api)]
-    for job in jobs:
+    asked = [ask(api, "alice", "bob"), ask(api, "alice", "carol"), ask(api)]
+    for job in asked:
         assert api.finished(job)["state"] == "succeeded"
         answers = api.ok("GET", f"/v1/jobs/{job['id']}/tasks")["items"]
         assert {task["model_version"] for task in answers} == {1}
@@ -122,3 +122,19 @@ def test_ids_outlast_32_bits(postgres, tmp_path):
                 tx.exec_driver_sql(f"SELECT setval('{table}_id_seq', {2**32})")
         with_users(api, "alice").train(method="nbm")
         assert live_version(api) == 1
+
+
+@pytest.mark.servers
+def test_a_queue_that_the_planner_believes_empty_is_not_read_once_for_each_task(postgres, tmp_path):
+    count = 1000
+    rows_read = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
+        WHERE relname = 'tasks'"""
+    with running_api(tmp_path, postgres.new_database()) as api, api.service.db.writing() as tx:
+        tx.exec_driver_sql("ALTER TABLE tasks DROP CONSTRAINT fk_tasks_user_id")  # spares the users
+        orders = [jobs.Order(user, "mail", BASE_RECIPE) for user in range(1, count)]
+        jobs.cancel(tx, jobs.add(tx, orders, "old", automatic=False), user_id=None)
+        tx.exec_driver_sql("ANALYZE tasks")
+        jobs.add(tx, orders, "new", automatic=False)
+        before = tx.exec_driver_sql(rows_read).scalar()
+        assert tasks.ready(tx, limit=200) == 200
+        assert tx.exec_driver_sql(rows_read).scalar() - before < 10 * count

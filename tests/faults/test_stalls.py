@@ -9,6 +9,7 @@ import pytest
 from mailtailor.errors import Unavailable
 from mailtailor.store import locks
 from mailtailor.store.database import Database
+from tests.support.programs import eventually
 
 
 def test_a_lock_that_is_never_released(api, database_url):
@@ -34,6 +35,20 @@ def test_postgresql_frozen(postgres):
             ask_a_frozen_backend(db)
         with db.reading() as tx:
             assert tx.exec_driver_sql("SELECT 2").scalar() == 2
+
+
+@pytest.mark.servers
+def test_a_query_that_is_given_up_on_stops_running(postgres):
+    def sleepers():
+        query = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+        with patient.reading() as tx:
+            return tx.exec_driver_sql(query).scalar()
+
+    url = postgres.url()
+    with closing(Database(url, timeout=1)) as hasty, closing(Database(url)) as patient:
+        with pytest.raises(Unavailable), hasty.reading() as tx:
+            tx.exec_driver_sql("SELECT pg_sleep(3600)")
+        eventually(lambda: not sleepers(), "the query to be cancelled")
 
 
 @pytest.mark.servers

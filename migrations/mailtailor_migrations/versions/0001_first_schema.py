@@ -7,6 +7,7 @@ revision = "0001"
 down_revision = None
 
 SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+LINE = "CASE WHEN state IN ('queued', 'running') THEN coalesce(user_id, 0) END"
 
 
 def upgrade() -> None:
@@ -172,6 +173,7 @@ def upgrade() -> None:
         sa.Column("space", sa.String(), nullable=False),
         sa.Column("recipe", sa.JSON(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
+        sa.Column("line", sa.Integer(), sa.Computed(LINE, persisted=True)),
         sa.Column("attempt", sa.Integer(), nullable=False),
         sa.Column("stage", sa.String(), nullable=True),
         sa.Column("progress", sa.Double(), nullable=False),
@@ -189,6 +191,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_tasks_job_id_state", "tasks", ["job_id", "state"])
+    op.create_index("ix_tasks_line_id", "tasks", ["line", "id"])
     op.create_index("ix_tasks_state_turn_id", "tasks", ["state", "turn", "id"])
     op.create_index("ix_tasks_user_id", "tasks", ["user_id"])
     op.create_table(

@@ -72,7 +72,7 @@ def last_if_unstarted(tx: Transaction, digest: str) -> str | None:
     """An equal job that is still to run, and that no later order for its users would undo."""
     job_id: str | None = tx.scalar(select(func.max(jobs.c.id)).where(jobs.c.digest == digest))
     later = tasks.alias()
-    overtaken = exists().where(later.c.user_id == t.user_id, later.c.id > t.id)
+    overtaken = exists().where(later.c.line == t.line, later.c.id > t.id)
     spoilt = select(t.id).where(t.job_id == job_id, (t.state != "queued") | overtaken)
     return None if tx.execute(spoilt.limit(1)).first() else job_id
 

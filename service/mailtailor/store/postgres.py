@@ -1,5 +1,6 @@
 """Connecting to PostgreSQL so that a server that hangs fails like one that is down."""
 
+from contextlib import suppress
 from typing import Any
 
 import psycopg
@@ -13,6 +14,7 @@ NETWORK = {
     "keepalives_interval": "1",
     "tcp_user_timeout": "10000",
 }
+CANCEL_SECONDS = 2
 
 
 class _TimedConnection(psycopg.Connection[Any]):
@@ -24,6 +26,8 @@ class _TimedConnection(psycopg.Connection[Any]):
         try:
             return super().wait(gen, interval, timeout or self.seconds)
         except psycopg.errors._WaitTimeout:
+            with suppress(psycopg.Error):  # or the server would work on, beside every retry
+                self.cancel_safe(timeout=CANCEL_SECONDS)
             self.close()  # the answer may yet come, and be taken for that of the next statement
             raise psycopg.OperationalError(f"no answer in {self.seconds} seconds") from None
 

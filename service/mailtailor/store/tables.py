@@ -8,6 +8,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Computed,
     DateTime,
     Dialect,
     Double,
@@ -174,6 +175,10 @@ jobs = Table(
     Column("created_at", Moment, nullable=False, index=True),
 )
 
+# Unfinished tasks stand in a line for each user, and in line 0 for base models. Looking them up by
+# state and user instead takes quadratic time whenever the planner believes the queue to be empty.
+_LINE = "CASE WHEN state IN ('queued', 'running') THEN coalesce(user_id, 0) END"
+
 # One model to train: the unit that workers share out.
 tasks = Table(
     "tasks",
@@ -186,6 +191,7 @@ tasks = Table(
     Column("space", String, nullable=False),
     Column("recipe", JSON, nullable=False),
     Column("state", String, nullable=False),
+    Column("line", Integer, Computed(_LINE, persisted=True)),
     Column("attempt", Integer, nullable=False),
     Column("stage", String),
     Column("progress", Double, nullable=False),
@@ -194,6 +200,7 @@ tasks = Table(
     Column("model_version", Integer),
     Column("seen_at", Moment, nullable=False),  # when queued, last heard of, or ended
     Index(None, "job_id", "state"),
+    Index(None, "line", "id"),
     Index(None, "state", "turn", "id"),
     sqlite_autoincrement=True,
 )

@@ -8,7 +8,6 @@ from typing import Any
 from sqlalchemy import Row, exists, func, select, update
 
 from mailtailor.store.database import Transaction, now
-from mailtailor.store.jobs import UNFINISHED
 from mailtailor.store.models import Recipe
 from mailtailor.store.tables import jobs, tasks
 
@@ -16,12 +15,8 @@ MOST_ATTEMPTS = 3
 
 t = tasks.c
 _earlier = tasks.alias()
-# The tasks of a user, or of a base model, run one at a time and in order,
-# so that an older model never replaces a newer.
-_AHEAD = exists().where(_earlier.c.id < t.id, _earlier.c.state.in_(UNFINISHED))
-_BLOCKED = _AHEAD.where(_earlier.c.user_id == t.user_id) | (
-    t.user_id.is_(None) & _AHEAD.where(_earlier.c.user_id.is_(None), _earlier.c.space == t.space)
-)
+# The tasks of a line run one at a time and in order, so that an older model never replaces a newer.
+_BLOCKED = exists().where(_earlier.c.line == t.line, _earlier.c.id < t.id)
 _READY = select(t.id).where(t.state == "queued", ~_BLOCKED).order_by(t.turn, t.id)
 
 
@@ -67,8 +62,8 @@ def succeed(tx: Transaction, task: Task, model_version: int, warning: str | None
     if not report(tx, task, stage=None, **outcome):
         return False
     # One that is locked is being cancelled or deleted; waiting for it could deadlock.
-    waiting = select(t.id).where(t.id.in_(task.repeats), t.state == "queued")
-    if ids := tx.scalars(waiting.with_for_update(skip_locked=True)).all():
+    repeats = select(t.id, t.state).where(t.id.in_(task.repeats)).with_for_update(skip_locked=True)
+    if ids := [row.id for row in tx.execute(repeats) if row.state == "queued"]:
         tx.execute(update(tasks).where(t.id.in_(ids)).values(seen_at=now(), **outcome))
     return True
 
@@ -97,8 +92,6 @@ def count_by_state(tx: Transaction) -> dict[str, int]:
 
 def _repeats(tx: Transaction, task: Row[*tuple[Any, ...]]) -> list[int]:
     """Up to the first with another recipe: the last request decides which model is live."""
-    behind = select(t.id, t.recipe).where(
-        t.user_id == task.user_id, t.space == task.space, t.id > task.id, t.state == "queued"
-    )
-    rows = tx.execute(behind.order_by(t.id)).all()
-    return [row.id for row in takewhile(lambda row: row.recipe == task.recipe, rows)]
+    in_line = select(t.id, t.recipe).where(t.line == task.line, t.space == task.space)
+    behind = sorted(row for row in tx.execute(in_line) if row.id > task.id)
+    return [row.id for row in takewhile(lambda row: row.recipe == task.recipe, behind)]

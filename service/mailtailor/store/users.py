@@ -20,7 +20,6 @@ from sqlalchemy import (
 )
 
 from mailtailor.store.database import Transaction, now
-from mailtailor.store.jobs import UNFINISHED
 from mailtailor.store.tables import Moment, spaces, tasks, user_names, users
 
 
@@ -128,7 +127,7 @@ def due(
     tx: Transaction, quiet_since: datetime, waiting_since: datetime, rested_since: datetime
 ) -> list[User]:
     """Those with changes to learn, whose space has a model to start from."""
-    in_line = exists().where(tasks.c.user_id == users.c.id, tasks.c.state.in_(UNFINISHED))
+    in_line = exists().where(tasks.c.line == users.c.id)
     query = select(users).where(
         users.c.changed_since <= quiet_since,
         or_(users.c.changed_at <= quiet_since, users.c.changed_since <= waiting_since),
