@@ -59,8 +59,7 @@ def serve(
         say(f"The spamd listener is on {spamd_host}, port {spamd.socket.getsockname()[1]}")
     with suppress(OSError):  # a folder that is missing, read-only or full is no reason not to serve
         (folder / URL_FILE).write_text(f"{url}\n")
-    if not service.settings.api_key and (folder / KEY_FILE).exists():
-        say(f"The admin key is in {folder / KEY_FILE}")
+    _say_where_the_key_is(service)
     # The output of a server that others can reach may go to a log that others can read.
     if sys.stdout.isatty() or ip_address(listener.getsockname()[0]).is_loopback:
         _print_sign_in_link(service, url)
@@ -80,8 +79,9 @@ def migrate() -> None:
     """Create or upgrade the database, as `serve` does at its start."""
     from mailtailor.filtering.first_start import prepare
 
-    prepare(open_service())
+    prepare(service := open_service())
     note("The database is up to date.")
+    _say_where_the_key_is(service)
 
 
 def backup(file: Annotated[Path, typer.Argument(help="A file that doesn't exist yet.")]) -> None:
@@ -122,6 +122,12 @@ def _print_sign_in_link(service: "Service", url: str) -> None:
         if token := new_link_token(service):
             link = sign_in_link(url, token)
             say(f"Open the console (this link works once, for {LINK_MINUTES} minutes): {link}")
+
+
+def _say_where_the_key_is(service: "Service") -> None:
+    file = service.settings.data_dir / KEY_FILE
+    if not service.settings.api_key and file.exists():
+        say(f"The admin key is in {file}")
 
 
 def _url_of(listener: socket.socket) -> str:
