@@ -29,8 +29,9 @@ class PositiveMultinomialNB(BasePositiveNB):
     ----------
     prior : float in (0, 1) or {"naive", "iterative", "search", "combined"}, default="iterative"
         pi, the share of positives among the unlabelled rows, or a way to estimate it.
-    alpha : float, default=1.0
-        The count added to every word.
+    alpha : float, default=0.1
+        The count added to every word. Laplace's 1 drowns a small P in a large vocabulary, so
+        that little is called positive and estimates of the prior fall far too low.
     forgetting : float in [0, 1), default=0.0
         The share of all earlier counts that each `partial_fit` discards.
     random_state : int, RandomState or None, default=None
@@ -55,7 +56,7 @@ class PositiveMultinomialNB(BasePositiveNB):
         self,
         prior: Prior = "iterative",
         *,
-        alpha: float = 1.0,
+        alpha: float = 0.1,
         forgetting: float = 0.0,
         random_state: Seed = None,
     ) -> None:

@@ -177,7 +177,7 @@ class TPN2(BinaryClassifier):
             met.add(pos.tobytes())
             missing = pool.weight.sum() * self.p - pool.weight[pos].sum()
             pi = clip_prior(missing / pool.weight[~pos].sum())
-            self._nbmp = PositiveMultinomialNB(pi).fit(pool.X, pos, pool.weight)
+            self._nbmp = PositiveMultinomialNB(pi, alpha=1).fit(pool.X, pos, pool.weight)
             # It judges all of E, where the share of spam is p; pi is the share in U alone.
             self._nbmp.intercept_[:] = logit(self.p)
             pos = pool.called_spam(self._nbmp.decision_function(pool.X), at_most=self.p)

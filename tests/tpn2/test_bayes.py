@@ -23,7 +23,7 @@ LABELS = np.array([1, 1, 1, 0, 0, 0])
 def test_multinomial_by_hand():
     # p(w|1) = (5, 2, 1) / 8. Half of U's 16 words are positives': R = (4 - 5, 6 - 2, 6 - 1),
     # clipped to (0, 4, 5) and rescaled to sum to 8.
-    model = PositiveMultinomialNB(0.5).fit([[4, 1, 0], [4, 6, 6]], [1, 0])
+    model = PositiveMultinomialNB(0.5, alpha=1).fit([[4, 1, 0], [4, 6, 6]], [1, 0])
     negative = (1 + np.array([0, 4, 5]) * 8 / 9) / 11
     assert np.exp(model.coef_[0]) == pytest.approx(np.array([5, 2, 1]) / 8 / negative)
     assert model.predict_proba([[1, 0, 0]])[0, 1] == pytest.approx(55 / 63)
@@ -34,6 +34,16 @@ def test_empty_columns_change_no_score():
     wide = PositiveMultinomialNB().fit(np.pad(X, [(0, 0), (0, 500)]), y)
     scores = wide.decision_function(np.pad(X, [(0, 0), (0, 500)], constant_values=1))
     assert scores == pytest.approx(PositiveMultinomialNB().fit(X, y).decision_function(X))
+
+
+def test_a_few_positives_are_not_drowned_by_a_large_vocabulary():
+    random = np.random.default_rng(0)
+    common = 1 / np.arange(1, 5001)
+    topics = np.array([common * random.gamma(0.5, size=5000) for _ in range(2)])
+    truth = np.repeat([1, 0], [150, 350])
+    X = random.multinomial(20, (topics / topics.sum(axis=1, keepdims=True))[truth])
+    y = np.arange(500) < 30
+    assert PositiveMultinomialNB().fit(X, y).predict(X[30:150]).mean() > 0.6
 
 
 def test_nominal_by_hand():
