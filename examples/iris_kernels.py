@@ -1,8 +1,11 @@
 """SVM kernels on Iris: each class against the rest, and three ways to tell all three apart.
 
-Run: python examples/iris_kernels.py
+Run: python examples/iris_kernels.py [--folds N] [--repeats N]
+
+Each cell is the mean error. In brackets stands the error that was reported for 10 folds.
 """
 
+import argparse
 from typing import Any
 
 from sklearn.datasets import load_iris
@@ -30,24 +33,30 @@ SCHEMES = {
     "one against one": OneVsOneClassifier,
     "DAG": DecisionDAG,
 }
-FOLDS = RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=0)
-
-
-def error(classifier: Any, X: Any, y: Any) -> float:
-    pipeline = make_pipeline(StandardScaler(), classifier)
-    return float(1 - cross_val_score(pipeline, X, y, cv=FOLDS).mean())
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folds", type=int, default=10)
+    parser.add_argument("--repeats", type=int, default=3, help="shuffles to average")
+    arguments = parser.parse_args()
+    folds = RepeatedStratifiedKFold(
+        n_splits=arguments.folds, n_repeats=arguments.repeats, random_state=0
+    )
     iris = load_iris()
+
+    def error(classifier: Any, y: Any) -> float:
+        pipeline = make_pipeline(StandardScaler(), classifier)
+        return float(1 - cross_val_score(pipeline, iris.data, y, cv=folds).mean())
+
     print("| kernel |", " | ".join([*iris.target_names, *SCHEMES]), "|")
     print("|---" * 7 + "|")
     for name, (svm, reported) in KERNELS.items():
         alone = [
-            f"{error(svm, iris.data, iris.target == index):.3f} ({theirs:.3f})"
+            f"{error(svm, iris.target == index):.3f} ({theirs:.3f})"
             for index, theirs in enumerate(reported)
         ]
-        together = [f"{error(way(svm), iris.data, iris.target):.3f}" for way in SCHEMES.values()]
+        together = [f"{error(way(svm), iris.target):.3f}" for way in SCHEMES.values()]
         print("|", " | ".join([name, *alone, *together]), "|")
 
 

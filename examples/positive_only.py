@@ -1,6 +1,6 @@
 """Do positive-only learners come close to supervised ones, with a fraction of the labels?
 
-Run: python examples/positive_only.py [--labelled SHARE] [--repeats N]
+Run: python examples/positive_only.py [--labelled SHARE] [--repeats N] [--rows N]
 
 Each cell is the mean AUC / F1 on a test half. pulearn joins the table if it is installed.
 """
@@ -24,6 +24,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC, OneClassSVM
+from sklearn.utils import resample
 
 from mailtailor.filtering.learning.matrix import presence, vocabulary
 from mailtailor.mail.starter import read_starter
@@ -41,12 +42,16 @@ class Problem:
     is_text: bool = False
 
 
-def problems() -> Iterator[Problem]:
-    X, digit = load_digits(return_X_y=True)
+def problems(rows: int | None) -> Iterator[Problem]:
+    def sample(*arrays: Any) -> Any:
+        count = min(rows or len(arrays[0]), len(arrays[0]))
+        return resample(*arrays, replace=False, n_samples=count, random_state=0)
+
+    X, digit = sample(*load_digits(return_X_y=True))
     yield Problem("digit 3", X, digit == 3)
-    X, benign = load_breast_cancer(return_X_y=True)
+    X, benign = sample(*load_breast_cancer(return_X_y=True))
     yield Problem("breast cancer", X, benign == 0)
-    mail = list(read_starter())
+    mail = sample(list(read_starter()))
     bags = [document.bag for document in mail]
     spam = np.array([document.label == "spam" for document in mail])
     yield Problem("mail", presence(bags, vocabulary(bags)), spam, is_text=True)
@@ -59,8 +64,8 @@ def learners(is_text: bool, seed: int) -> Iterator[tuple[str, str, Any]]:
         return make_pipeline(TfidfTransformer() if is_text else StandardScaler(), learner)
 
     def bayes() -> Any:
-        # The added variance matches PositiveNB's; without it a constant pixel decides alone.
-        return MultinomialNB() if is_text else GaussianNB(var_smoothing=0.01)
+        # Smoothed as the positive learners are. With less, a constant pixel decides alone.
+        return MultinomialNB(alpha=0.1) if is_text else GaussianNB(var_smoothing=0.01)
 
     def counted(learner: Any) -> Any:
         return learner if is_text else scaled(learner)
@@ -94,8 +99,11 @@ def learners(is_text: bool, seed: int) -> Iterator[tuple[str, str, Any]]:
         if is_text:  # it takes no sparse matrix
             elkan_noto = make_pipeline(TruncatedSVD(200, random_state=seed), elkan_noto)
         yield FEW, "pulearn, Elkan-Noto SVM", scaled(elkan_noto)
-        bagging = pulearn.BaggingPuClassifier(svm(), oob_score=False, random_state=seed)
+        balanced = svm(class_weight="balanced")
+        bagging = pulearn.BaggingPuClassifier(balanced, oob_score=False, random_state=seed)
         yield FEW, "pulearn, bagged SVM", scaled(bagging)
+        if not is_text:
+            yield FEW, "pulearn, positive NB", pulearn.PositiveNaiveBayesClassifier()
 
 
 def scores_of(model: Any, X: Any) -> Any:
@@ -123,10 +131,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labelled", type=float, default=0.3, help="share of the positives")
     parser.add_argument("--repeats", type=int, default=5, help="random splits to average")
+    parser.add_argument("--rows", type=int, help="the most rows of each problem to use")
     arguments = parser.parse_args()
     names = []
     results: dict[tuple[str, str], dict[str, list[tuple[float, float]]]] = {}
-    for problem in problems():
+    for problem in problems(arguments.rows):
         names.append(problem.name)
         for seed in range(arguments.repeats):
             for labels, learner, auc, f1 in trial(problem, arguments.labelled, seed):

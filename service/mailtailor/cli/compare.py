@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
 import typer
 from rich.text import Text
 
@@ -41,13 +40,6 @@ Names = list[str] | None
 Sources = Mapping[Label | None, Sequence[Path]]
 
 
-def _finite(value: Any) -> Any:
-    """NaN passes any test of range."""
-    if value is not None and np.isnan(value).any():
-        raise typer.BadParameter("it must be a number.")
-    return value
-
-
 def compare(
     files: Annotated[
         Paths, typer.Argument(help="Mail with --labels, labelled svmlight, or one CSV of numbers.")
@@ -76,7 +68,6 @@ def compare(
         typer.Option(
             min=0,
             max=1,
-            callback=_finite,
             help="Share of labels left visible. By default 0 for mail and 0.3 for CSV.",
         ),
     ] = None,
@@ -89,9 +80,7 @@ def compare(
     ] = None,
     test_share: Annotated[
         float | None,
-        typer.Option(
-            min=0.01, max=0.99, callback=_finite, help=f"For holdout; {Plan.test_share} by default."
-        ),
+        typer.Option(min=0.01, max=0.99, help=f"For holdout; {Plan.test_share} by default."),
     ] = None,
     select: Annotated[Selection | None, typer.Option(help="Select features in each fold.")] = None,
     keep: Annotated[int | None, typer.Option(min=1, help="Features to select.")] = None,
@@ -105,7 +94,6 @@ def compare(
             "-C",
             min=1e-6,
             max=1e6,
-            callback=_finite,
             help="The SVM's C. Several are searched.",
         ),
     ] = None,
@@ -114,12 +102,11 @@ def compare(
         typer.Option(
             min=0.0001,
             max=0.2,
-            callback=_finite,
             help=f"Mail: sets the spam threshold; {Plan.max_ham_lost} by default.",
         ),
     ] = None,
     max_minutes: Annotated[
-        float, typer.Option(min=0, callback=_finite, help="Refuse what looks like taking longer.")
+        float, typer.Option(min=0, help="Refuse what looks like taking longer.")
     ] = Plan.max_minutes,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of the folds.")] = Plan.seed,
     report: Annotated[

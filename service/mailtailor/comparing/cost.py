@@ -12,6 +12,7 @@ SECONDS_PER_DENSITY_TERM = 1e-8
 # The work of one training, in plain fits.
 FITS = {"pebl": 10, "roc-svm": 10, "biased-svm": 50, "tpn2": 6, "adaptive": 20}
 USUAL_FITS = 3
+PRIOR_PASSES = 8
 
 
 class Size(NamedTuple):
@@ -24,7 +25,9 @@ class Size(NamedTuple):
 
 def training_seconds(method: str, size: Size, plan: Plan) -> float:
     if "kernel-nb" in method:
-        return SECONDS_PER_DENSITY_TERM * size.rows * size.values + _fit(size)
+        # The cost is in scoring: of the test rows or, to estimate a prior, of all many times over.
+        passes = 1 / plan.count_folds(size.rows) if method == "kernel-nb" else PRIOR_PASSES
+        return SECONDS_PER_DENSITY_TERM * passes * size.rows * size.values + _fit(size)
     settings = (has_svm(method) and plan.svm_settings) or [DEFAULT_SVM]
     fits = FITS.get(method, USUAL_FITS) * (INNER_FOLDS if len(settings) > 1 else 1)
     return fits * sum(_fit(size, setting.kernel) for setting in settings)

@@ -111,6 +111,7 @@ def _run_recipe(recipe: Recipe, data: TrainingSet, later: list[Bag], plan: Plan)
     rows = data.y != UNLABELLED if recipe.supervised else slice(None)
     tfidf, y = TfidfTransformer(), data.y[rows]
     X = tfidf.fit_transform(data.X[rows])
+    tfidf.idf_ *= data.X[rows].sum(axis=0) > 0  # unseen words must not lengthen a message
     learner, setting = train(recipe, X, y == SPAM, plan, known_negatives=y == HAM)
     margins = margins_of(learner, tfidf.transform(presence(later, data.columns)))
     threshold = with_fixed_thresholds(np.empty(0, np.int64), [], 0).spam_above(plan.max_ham_lost)
