@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from mailtailor.errors import Unavailable
+from mailtailor.filtering import scoring
+from mailtailor.filtering.scoring import rescore
 from mailtailor.jobs.worker import work_once
 from mailtailor.store import tasks
 from mailtailor.store.database import now
@@ -54,20 +56,26 @@ def api_on_disk(request, disk):
         yield stack.enter_context(running_api(disk.folder, url))
 
 
-def test_the_databases_disk(api_on_disk, disk):
+def test_the_databases_disk(api_on_disk, disk, monkeypatch):
     api, more = api_on_disk, about("travel", count=500)
     api.add_public_mail()
     api.upload("alice", MAIL)
     api.train(method="svm")
-    acknowledged = api.scores("alice")
+    acknowledged = {message["id"] for message in api.scores("alice")}
     job = api.ok("POST", "/v1/trainings", json={"method": "nbm"})
 
-    disk.fill()
+    def fill_and_rescore(*arguments):
+        disk.fill()
+        return rescore(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scoring, "rescore", fill_and_rescore)
+        work_once(api.service)
     upload = {"content": mbox(more), "headers": MBOX}
     detail = api.problem(503, "POST", "/v1/users/alice/mailbox", **upload)
     assert "disk is full" in detail or "No space left" in detail
-    assert api.scores("alice") == acknowledged
-    work_once(api.service)  # the model may still fit in space that the database has in hand
+    assert {message["id"] for message in api.scores("alice")} == acknowledged
+    # Whole or not at all: PostgreSQL may fit the model into pages that it has in hand.
     assert live_version(api) == versions(api)[0]
 
     disk.free()

@@ -82,6 +82,7 @@ def _celery(service: Service) -> Celery:
         task_default_queue=QUEUE,
         task_ignore_result=True,
         worker_enable_remote_control=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # or it warns; we ack early
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5},
     )
