@@ -31,7 +31,7 @@ SAME = {
     "no header": ROWS,
     "joined files": CLEAN.replace("4,7", "width,height,label\n4,7"),
     "data frame": ",0,1,2\n0,1.5,20,True\n1,-0.25,3000,False\n2,4,7,False\n",
-    "years as names": "2020,2021,sold\n1.5,20,1\n-0.25,3000,0\n4,7,0.0\n",
+    "years as names": "2020,2021,target\n1.5,20,1\n-0.25,3000,0\n4,7,0.0\n",
     "label first": "Class, a, b\n+1, 15e-1, 20\n-1, -.25, 3E+03\n-1, 4.0, 7\n",
 }
 
@@ -51,10 +51,10 @@ REFUSED = {
     "text": (CLEAN.replace("3000", "n/a"), "line 3, column 'height'.*'n/a'"),
     "NaN": (CLEAN.replace("3000", "NaN"), "line 3, column 'height'"),
     "gap in the first row": (ROWS.replace("20", ""), "line 1, column '2'"),
-    "text in the first row": ("1.5,NA,1\n2,3,0\n4,5,0\n", "line 1, column '2'"),
+    "text in the first row": ("15,NA,1\n2,3,0\n4,5,0\n", "line 1, column '2'"),
     "long row": (CLEAN + "1,2,ham,5\n", "line 5 has 4 cells, not 3"),
     "no label": (CLEAN + "1,2,\n", "line 5 has no label"),
-    "both marks": (EUROPEAN.replace("3000", "3.000"), "line 2 has '1,5', but line 3 has '3.000'"),
+    "both marks": (EUROPEAN.replace("3000", "3.000"), "both '1,5' .* and '3.000'"),
     "thousands comma": ('a,label\n950,1\n"3,000",0\n', "line 3: '3,000' could have"),
     "thousands point": ("a;label\n950;1\n3.000;0\n", "line 3: '3.000' could have"),
     "unknown classes": (CLEAN.replace("spam", "eggs"), "'eggs', 'ham'.*--positive"),

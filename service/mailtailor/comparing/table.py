@@ -91,7 +91,7 @@ def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
     usual = mode(row.filled for row in rows)
     least = min(usual, max(2, usual - 1))
     rows = list(dropwhile(lambda row: row.filled < least, rows))
-    if _is_header(rows[0], rows[1:]):
+    if _is_header(rows[0]):
         names = rows[0].cells
         rows = [row for row in rows if row.cells != names]  # joined files repeat their header
     else:
@@ -104,15 +104,14 @@ def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
     return names, rows
 
 
-def _is_header(first: _Row, rest: Sequence[_Row]) -> bool:
-    """Names may be whole numbers too: years, or a data frame's 0, 1, 2."""
-    numbers = [cell for cell in first.cells if _NUMBER.fullmatch(cell)]
-    if first.filled > 2 * len(numbers):
-        return True
-    if len(numbers) > 2 and numbers == [str(number) for number in range(len(numbers))]:
-        return True
-    fewest = min((_count_numbers([row]) for row in rest), default=0)
-    return all(first.cells) and all(map(str.isdigit, numbers)) and len(numbers) < fewest
+def _is_header(row: _Row) -> bool:
+    """Names may be numbers too, such as years beside 'label', or a data frame's 0, 1, 2."""
+    numbers = [cell for cell in row.cells if _NUMBER.fullmatch(cell)]
+    return (
+        row.filled > 2 * len(numbers)
+        or any(cell.casefold() in LABEL_COLUMNS for cell in row.cells)
+        or (len(numbers) > 2 and numbers == [str(number) for number in range(len(numbers))])
+    )
 
 
 def _split(text: str, delimiter: str) -> list[_Row]:
@@ -153,7 +152,7 @@ def _check_marks(cells: list[tuple[int, str]], delimiter: str) -> None:
     advice = "Write all numbers with one decimal mark and no thousands separator."
     if commas and points:
         (line, comma), (other, point) = commas[0], points[0]
-        raise Invalid(f"line {line} has {comma!r}, but line {other} has {point!r}. {advice}")
+        raise Invalid(f"it has both {comma!r} (line {line}) and {point!r} (line {other}). {advice}")
     # Spreadsheets write semicolons in the countries where a point parts thousands.
     doubtful = commas or (points if delimiter == ";" else [])
     if doubtful and all(_GROUPED.fullmatch(cell) for _, cell in doubtful):
