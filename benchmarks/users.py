@@ -49,7 +49,8 @@ def train_all(server: Server, workers: int, method: str) -> None:
         sizes += [user["model"]["bytes"] / 1000 for user in page["items"]]
     print(
         f"{len(sizes):,} users, {method}, {workers} worker(s): "
-        f"{seconds / len(sizes):.2f} s a user; models of {fmean(sizes):.0f} KB, at most {max(sizes):.0f}",
+        f"{seconds / len(sizes):.2f} s a user; "
+        f"models of {fmean(sizes):.0f} KB, at most {max(sizes):.0f}",
         flush=True,
     )
 
