@@ -60,6 +60,12 @@ def stamp(message: bytes, rating: Rating) -> bytes:
     return b"".join([*pieces, message[kept_from:]])
 
 
+def is_stamped_as_spam(message: bytes) -> bool:
+    """Whether its header holds our verdict of spam, from `stamp` or from Rspamd."""
+    blank = _BLANK_LINE.search(message)
+    return message.find(b"MAILTAILOR_SPAM", 0, blank.start() if blank else None) >= 0
+
+
 def _headers(rating: Rating) -> Iterator[str]:
     yield f"X-Spam-Checker-Version: mailtailor {__version__} ({rating.model} model)"
     if rating.is_spam:  # spamass-milter can reject on any value, even NO

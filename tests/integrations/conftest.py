@@ -50,6 +50,7 @@ def dovecot(server):
         shutil.copytree(Path(mailtailor.__file__).parent, running.root / "lib/mailtailor")
         for script in running.root.glob("mailtailor/*.sieve"):
             subprocess.run(["sievec", "-c", running.configuration, script], check=True)
+        (running.root / "mailtailor").chmod(0o555)  # as under /etc
         yield running
 
 

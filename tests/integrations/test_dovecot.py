@@ -49,6 +49,7 @@ def test_deliver_move_to_junk_and_on_to_trash(server, dovecot, deliver, user, ow
 
     deliver(as_addressed(user), HAM)
     assert b"X-Spam-Flag: YES" in only_message(owner, "Junk")
+    assert [line for line in dovecot.log().splitlines() if user in line and "Error" in line] == []
 
 
 @pytest.mark.parametrize("folder", ["INBOX", "Projects.Cabinet"])

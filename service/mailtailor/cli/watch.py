@@ -15,6 +15,7 @@ from mailtailor.cli.imap.options import CaFile, OAuth, PasswordFile, history_of,
 from mailtailor.cli.imap.roles import Roles, Rules
 from mailtailor.cli.imap.watcher import Event, Score, Unreadable, Watcher
 from mailtailor.cli.output import Exit, Failure, note, say
+from mailtailor.filtering.names import fold
 from mailtailor.mail.document import Document, Label
 from mailtailor.mail.reading import read_messages
 
@@ -53,7 +54,7 @@ def watch(
     report = _print_json if as_json else _print_line
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-    with suppress(KeyboardInterrupt), history_of(address, f"watch {user.lower()}") as history:
+    with suppress(KeyboardInterrupt), history_of(address, f"watch {fold(user)}") as history:
         pause = None  # trouble at the start is more likely a mistake than an outage
         while True:
             try:

@@ -5,6 +5,7 @@ import pytest
 
 from mailtailor.cli.imap.account import Account
 from tests.support.containers import letter
+from tests.support.doors import as_addressed
 from tests.support.dovecot import free_ports
 from tests.support.mail_program import JUNK, TRASH
 from tests.support.programs import eventually
@@ -40,6 +41,12 @@ def test_by_default_it_only_reports(commands, owner, watch):
     assert watch() == []
     assert owner.flags("INBOX") == before
     assert commands.stored("label") == {"Lunch": None, "Pills": None}
+
+
+def test_an_address_as_it_was_written_finds_the_user(commands, owner, watch):
+    owner.put("INBOX", LUNCH)
+    assert watch("--user", as_addressed(commands.user)) == [("scored", "Lunch", "ham")]
+    assert commands.stored("label") == {"Lunch": None}
 
 
 def test_it_learns_from_moves_but_not_from_emptying_junk(commands, owner, watch):
