@@ -50,6 +50,14 @@ def test_an_upload_reports_what_was_skipped_and_keeps_the_users_method(trained, 
     assert "no slash" in words_on(http.post("/upload?user=a/b", files=[mail]), 422)
 
 
+def test_a_dropped_mbox_is_the_folder_of_its_name(trained, http):
+    files = {"Junk.mbox": mbox([message("a", "A")]), "Inbox": mbox([message("b", "B")])}
+    files["spam.eml"] = message("c", "C")
+    http.post("/upload?user=carol", files=[("files", file) for file in files.items()])
+    stored = {m["subject"]: (m["folder"], m["label"]) for m in trained.scores("carol")}
+    assert stored == {"A": ("Junk", "spam"), "B": ("Inbox", None), "C": (None, None)}
+
+
 def test_pages_of_messages_lead_on_and_back_within_the_filter(trained, http):
     trained.upload("alice", about("meeting", count=70, seed=2))
     expected = [m["id"] for m in trained.scores("alice", sort="score", verdict="ham")]

@@ -1,7 +1,6 @@
 """What every request to the console passes, before a byte of its body is read."""
 
 from collections.abc import Callable, Coroutine
-from http import HTTPStatus
 from typing import Any
 
 from anyio import to_thread
@@ -10,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
+from mailtailor.console import wording
 from mailtailor.console.pages import link, page, redirect
 from mailtailor.errors import Forbidden, Problem
 from mailtailor.filtering import signing_in
@@ -59,7 +59,7 @@ class SignedInRoute(OpenRoute):
 
 
 def error_page(request: Request, status: int, detail: str) -> Response:
-    return page(request, "error.html", status, title=HTTPStatus(status).phrase, error=detail)
+    return page(request, "error.html", status, title=wording.failure(status), error=detail)
 
 
 def _is_from_own_page(request: Request) -> bool:

@@ -21,7 +21,12 @@ STAGES = {
     "nbmp": "Positive naive Bayes",
     "pebl": "PEBL",
 }
+FAILURES = {403: "Not allowed", 404: "Not found", 413: "Too large", 503: "Try again shortly"}
 UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def failure(status: int) -> str:
+    return FAILURES.get(status, "That didn't work")
 
 
 def stage(name: str) -> str:

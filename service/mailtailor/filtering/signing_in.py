@@ -61,9 +61,10 @@ def key_of_session(service: Service, token: str) -> Key | None:
 
 
 def sign_out(service: Service, token: str) -> None:
-    with service.db.writing() as tx:
-        sessions.remove(tx, access.digest(token))
-    audit("session.ended")
+    if key := key_of_session(service, token):
+        with service.db.writing() as tx:
+            sessions.remove(tx, access.digest(token))
+        audit("session.ended", key=key.id)
 
 
 def _issue(service: Service, tx: Transaction, kind: Kind, key: Key) -> str:

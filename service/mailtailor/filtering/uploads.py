@@ -36,6 +36,7 @@ class File:
     media_type: str = ANY_FILE
     name: str = ""  # only files of a form have one
     label: Label | None = None  # of everything in it
+    name_is_folder: bool = False  # if it is an mbox
 
     def size(self) -> int:
         size = self.stream.seek(0, SEEK_END)
@@ -132,7 +133,8 @@ def _mail(file: File, settings: Settings) -> Iterator[list[Entry]]:
 
 def _items(file: File, settings: Settings) -> Iterator[RawMessage | Skipped]:
     if file.media_type != MESSAGE:
-        return containers.read_stream(file.stream, settings.container_limits)
+        name = file.name if file.name_is_folder else ""
+        return containers.read_stream(file.stream, settings.container_limits, name)
     limit = settings.max_message_size
     if file.size() > limit:
         raise containers.TooLarge(f"the message is larger than the limit of {limit:,} bytes")

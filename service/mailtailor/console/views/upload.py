@@ -1,5 +1,6 @@
 """Adding mail, which also starts a training."""
 
+from dataclasses import replace
 from typing import Literal
 
 from anyio import to_thread
@@ -29,7 +30,9 @@ async def upload_mail(
 ) -> Response:
     if visit.key.user:
         await to_thread.run_sync(access.reach, visit.service, visit.key, user)
-    async with received(visit.request, visit.service.settings) as upload:
+    async with received(visit.request, visit.service.settings) as sent:
+        # As `mailtailor import` reads them, so that a dropped Junk.mbox means the same.
+        upload = Upload([replace(file, name_is_folder=True) for file in sent.files])
         return await in_bulk_thread(lambda: _add(visit, user, upload, Labelling(label or None)))
 
 

@@ -41,13 +41,17 @@ def read_single(data: bytes) -> RawMessage:
     return RawMessage(unwrap_emlx(data) if kind is Format.EMLX else data, None, "message 1")
 
 
-def read_stream(stream: IO[bytes], limits: ContainerLimits = DEFAULT_LIMITS) -> Iterator[Item]:
+def read_stream(
+    stream: IO[bytes], limits: ContainerLimits = DEFAULT_LIMITS, name: str = ""
+) -> Iterator[Item]:
     """The messages in a message, mbox, emlx, tar or zip, compressed or not.
 
     NotMail and TooLarge are raised only before the first item. Later trouble ends the items with
     a Skipped that says what was not read. Only a zip needs `stream` to be seekable.
+    With a `name`, it is read as a file of that name would be: Junk.mbox is the folder Junk.
     """
-    return read_file(stream, _NOWHERE, limits)
+    place = locate([name], name) if name else None
+    return read_file(stream, place or _NOWHERE, limits)
 
 
 def read_file(
