@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.console import new_key
 from tests.support.made_up import about, message
-from tests.support.programs import PATIENCE_SECONDS
+from tests.support.programs import PATIENCE_SECONDS, eventually
 from tests.support.server import Server
 
 pytestmark = pytest.mark.servers
@@ -96,7 +96,12 @@ def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path
     expect(page.get_by_role("alert")).to_contain_text("not mail")
     drop(page, EXAMPLES / "mailbox.mbox")
     expect(page.locator(".chosen")).to_have_text("mailbox.mbox")
+    held = []
+    page.route("**/trainings/*", lambda route: held.append(route), times=1)
     press(page, "Upload and train")
+    expect(page.get_by_role("progressbar", name="Training")).to_be_visible()
+    expect(page.locator("#receipt")).to_contain_text("0 skipped")
+    eventually(lambda: page.title() and held)[0].continue_()  # a call lets Playwright see events
     page.wait_for_url(f"/users/{ALICE}")
     expect(page.locator(".stats")).to_contain_text("version 1")
     expect(page.locator(".threshold")).to_have_count(2)

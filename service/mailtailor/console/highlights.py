@@ -9,7 +9,7 @@ from mailtailor.mail.hashing import WORD_BYTES
 from mailtailor.mail.words import spell
 
 LEVELS = 3
-FAINTEST = 0.08  # of the strongest weight; anything less is left plain
+FAINTEST = 0.15  # of the strongest weight; anything less is left plain
 
 # ASCII outside these separates words. Within a run, `spell` knows where words begin and end.
 _RUN = re.compile(r"([$!%]|[0-9A-Za-z\x80-\U0010ffff]+)")

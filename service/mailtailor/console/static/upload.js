@@ -8,12 +8,10 @@ const [button, sending, status, bar, failure] = [
   "button", ".sending", "[role=status]", "progress", "[role=alert]",
 ].map((selector) => form.querySelector(selector));
 
-const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
-
 function showProgress({ loaded, total }) {
   if (loaded < total) {
     bar.value = loaded / total;
-    status.textContent = `Uploading: ${megabytes(loaded)} of ${megabytes(total)} MB`;
+    status.textContent = `Uploading, ${Math.floor(100 * bar.value)}%`;
   } else {
     bar.removeAttribute("value");
     status.textContent = "Reading the messages";
