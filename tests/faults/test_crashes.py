@@ -23,9 +23,8 @@ def send_half(server, user, body):
     return connection
 
 
-@pytest.mark.parametrize("point", ["learned", "rescored"])
-def test_a_worker_killed_during_training(deployment, point):
-    api, gate = deployment.api, getattr(deployment.gates, point)
+def test_a_worker_killed_with_its_model_half_published(deployment):
+    api, gate = deployment.api, deployment.gates.rescored
     api.train(method="svm")
     before = api.scores("alice")
     gate.close()

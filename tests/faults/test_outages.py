@@ -51,20 +51,25 @@ def test_redis_emptied(cluster):
 
 @pytest.mark.parametrize("outage", [killed, frozen])
 def test_redis_down(cluster, outage):
+    def server_misses_redis():
+        log = cluster.server.log()
+        return log.rfind("broker.unavailable") > log.rfind("broker.available")
+
     api = cluster.api
     api.upload("carol", MAIL)
     running = both_workers_train(cluster)
-    complaints = cluster.server.log().count("broker.unavailable")
     with outage(cluster.redis):
         waiting = cluster.ask("carol")
+        eventually(server_misses_redis)
         cluster.gates.open()
         assert api.finished(running)["state"] == "succeeded"
-        eventually(lambda: cluster.server.log().count("broker.unavailable") > complaints)
         api.ok("GET", "/readyz")
         assert api.upload("alice", about("travel", count=5))["added"] == 5
         assert live_version(api) == 1
     assert api.finished(waiting)["state"] == "succeeded"
     both_workers_train(cluster)
+    cluster.ask("carol")  # a server talks to Redis only while a task is ready
+    eventually(lambda: not server_misses_redis())
 
 
 def test_postgresql_restarted_between_requests_goes_unnoticed(cluster):

@@ -35,7 +35,7 @@ class Compose:
     def __init__(self, folder, stack):
         self.folder, self.secrets, self._stack = folder, folder / "secrets", stack
         self.secrets.mkdir(mode=0o755)
-        self.port, self.postgres = free_port(), Postgres(folder)
+        self.port, self.postgres = free_port(), Postgres()
         self.redis = Redis(folder / "redis")
         self._local = {
             "$$": "$",

@@ -13,6 +13,9 @@ import psycopg
 from tests.support.programs import free_port, listens
 
 ACCOUNT = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+# Making and deleting a database's hundreds of files takes seconds on some disks.
+MEMORY = Path("/dev/shm")
+ROOMY_MEMORY = MEMORY if MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 2**31 else None
 
 
 def program(name):
@@ -21,7 +24,7 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self, parent=None):
+    def __init__(self, parent=ROOMY_MEMORY):
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="postgres-", dir=parent))
         if ACCOUNT:
