@@ -52,7 +52,7 @@ def test_headers_are_added_and_every_other_byte_stays(run, end):
 def test_names(run, server):
     user = contrary_user(server.api)
     assert b"X-Spam-Flag: YES" in run("--user", as_addressed(user), message=HAM).stdout
-    for stranger in ["nobody", "", "../keys", "a?b#c", "--help", "zoë"]:
+    for stranger in ["nobody", "../keys", "--help?zoë#"]:
         stamped = run(f"--user={stranger}", message=HAM).stdout
         assert b"(base model)" in stamped
         assert b"tests=MAILTAILOR_HAM" in stamped

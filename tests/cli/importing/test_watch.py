@@ -8,7 +8,7 @@ from tests.support.containers import letter
 from tests.support.doors import as_addressed
 from tests.support.dovecot import free_ports
 from tests.support.mail_program import JUNK, TRASH
-from tests.support.programs import eventually
+from tests.support.programs import PATIENCE_SECONDS, eventually
 from tests.support.server import MAILTAILOR
 
 pytestmark = pytest.mark.servers
@@ -201,4 +201,4 @@ def test_it_wakes_for_new_mail_reconnects_and_stops_cleanly(
         assert "Trying again" in log.read_text()
     finally:
         process.terminate()
-    assert process.wait(timeout=10) == 0
+    assert process.wait(timeout=PATIENCE_SECONDS) == 0

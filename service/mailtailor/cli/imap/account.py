@@ -164,16 +164,21 @@ class Account:
     def wait(self, folder: Folder, seen: Position, seconds: float) -> None:
         """Return after `seconds`, or sooner if the folder changes or has grown past `seen`."""
         self._keep_open(folder)
-        if self.end(folder) != seen:
-            return
-        if not self._client.has_capability("IDLE"):
-            time.sleep(seconds)
-            return
+        # News that comes with the answer to IDLE lies in imaplib's buffer and wakes nobody. That
+        # is likeliest in a burst of mail, so the first rounds are short.
+        deadline, round_seconds = time.monotonic() + seconds, 1
+        while self.end(folder) == seen and (left := deadline - time.monotonic()) > 0:
+            if not self._client.has_capability("IDLE"):
+                time.sleep(left)
+            elif self._hears_news(min(left, round_seconds)):
+                return
+            round_seconds *= 4
+
+    def _hears_news(self, seconds: float) -> bool:
         self._client.idle()
-        try:
-            self._client.idle_check(timeout=seconds)
-        finally:
-            self._client.idle_done()
+        news = self._client.idle_check(timeout=seconds)
+        self._client.idle_done()
+        return bool(news)
 
     def _keep_open(self, folder: Folder) -> None:
         if folder != self._opened:

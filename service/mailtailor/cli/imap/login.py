@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -94,8 +94,13 @@ def connect(login: Login) -> Iterator[Account]:
             ssl_context=context,
             timeout=TIMEOUT_SECONDS,
         ) as client:
-            _authenticate(client, login, context)
-            yield Account(client)
+            try:
+                _authenticate(client, login, context)
+                yield Account(client)
+            except KeyboardInterrupt:
+                with suppress(OSError):  # a LOGOUT in the middle of a command gets no answer
+                    client.shutdown()
+                raise
     except ssl.SSLCertVerificationError as error:
         raise ImapError(
             f"the certificate of {server} is not trusted ({error.verify_message}): "
