@@ -8,6 +8,7 @@ from mailtailor.mail.svmlight import looks_like_svmlight
 
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?")
 _FIELD = re.compile(rb"[!-9;-~]{1,200}+[ \t]*+:")
+_INNER_LINE_FEED = re.compile(rb"\n[ \t\r\v\f]*+\S")
 _ROUTING_FIELD = re.compile(rb"^(?:to|received|return-path|mime-version):", re.I | re.M)
 
 _OTHER_FORMATS = {
@@ -26,7 +27,7 @@ def open_message(raw: bytes) -> Part:
     preamble = _PREAMBLE.match(raw)
     start = preamble.end() if preamble else 0
     if _FIELD.match(raw, start):
-        if b"\n" not in raw.rstrip():  # lines that end in CR alone
+        if not _INNER_LINE_FEED.search(raw):  # lines that end in CR alone
             raw = raw.replace(b"\r", b"\n")
         message = split_part(raw, start, len(raw))
         if message.fields or _ROUTING_FIELD.search(raw[start : message.start]):

@@ -39,9 +39,9 @@ def read_mbox(
         place = f"{source}, message {number}" if source else f"message {number}"
         # Only the first entry can vouch for the file: a later one may be a sender's forgery.
         if number == 1:
-            from_google = takeout.is_entry(entry)
-        has_labels = from_google and takeout.is_entry(entry)
-        if len(entry) > longest or len(data := _take_message(entry)) > limits.message_bytes:
+            from_google = takeout.is_entry(entry.getvalue())
+        has_labels = from_google and takeout.is_entry(entry.getvalue())
+        if entry.tell() > longest or len(data := _take_message(entry)) > limits.message_bytes:
             yield Skipped(oversize(limits), place)
         elif has_labels:
             yield takeout.file_by_labels(data, place)
@@ -62,9 +62,9 @@ def write_mbox(messages: Iterable[bytes]) -> bytes:
     return mbox.getvalue()
 
 
-def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[bytearray]:
-    """Each message with its separator line. One past `longest` is cut, to just past it."""
-    buffer = bytearray()
+def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[BytesIO]:
+    """Each message with its separator line. One past `longest` is cut, a little later."""
+    entry, buffer = BytesIO(), bytearray()
     searched = 0
     for block in chain(blocks, [b""]):
         if not buffer and (preamble := _PREAMBLE.match(block)):
@@ -74,15 +74,18 @@ def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[bytearray]:
         while 0 <= (newline := buffer.find(b"\nFrom ", searched)) < len(buffer) - undecided:
             searched = newline + 1
             if _starts_message(buffer, searched):
-                entry = buffer[:searched]
+                entry.write(buffer[:searched])
                 del buffer[:searched]
-                searched = 0
                 yield entry
+                entry, searched = BytesIO(), 0
         searched = max(searched, len(buffer) - undecided)
-        if searched - 2 > longest:  # the last two bytes show whether a line was blank
-            del buffer[longest : searched - 2]
-            searched = longest + 2
-    yield buffer
+        if (settled := searched - 2) > 0:  # the last two bytes show whether a line was blank
+            if entry.tell() <= longest:
+                entry.write(buffer[:settled])
+            del buffer[:settled]
+            searched = 2
+    entry.write(buffer)
+    yield entry
 
 
 def _starts_message(buffer: bytearray, at: int) -> bool:
@@ -106,18 +109,18 @@ def _starts_message(buffer: bytearray, at: int) -> bool:
     return (after_blank_line or usual_headers >= 1) if is_terse else usual_headers >= 2
 
 
-def _take_message(entry: bytearray) -> bytes:
+def _take_message(entry: BytesIO) -> bytes:
     """An entry less its separator line, its quoting and the blank line that ends it.
 
-    The entry is emptied, and re.sub avoided, so that a large message is held at most twice.
+    In place, so that a large message is held only once: `getvalue` makes no copy.
     """
-    start = entry.find(b"\n") + 1 or len(entry)
-    blank = 1 if entry.endswith(b"\n\n") else 2 if entry.endswith(b"\n\r\n") else 0
-    message = BytesIO()
-    with memoryview(entry) as view:
-        for line in _QUOTED_FROM.finditer(entry) if b">From " in entry else ():
-            message.write(view[start : line.start() + 1])
-            start = line.start() + 2
-        message.write(view[start : len(entry) - blank])
-    entry.clear()
-    return message.getvalue()
+    entry.seek(0)
+    start, size = len(entry.readline()), 0
+    with entry.getbuffer() as view:
+        blank = 1 if view[-2:] == b"\n\n" else 2 if view[-3:] == b"\n\r\n" else 0
+        quotes = (line.start() + 1 for line in _QUOTED_FROM.finditer(view))
+        for end in chain(quotes, [max(len(view) - blank, start)]):
+            view[size : size + end - start] = view[start:end]
+            start, size = end + 1, size + end - start
+    entry.truncate(size)
+    return entry.getvalue()

@@ -24,7 +24,7 @@ _NOT_MAIL = {
 _STATE = re.compile(r"Opened$|Unread$|Important$|Starred$|Category |IMAP_", re.IGNORECASE)
 
 
-def is_entry(entry: bytearray) -> bool:
+def is_entry(entry: bytes) -> bool:
     return _SEPARATOR.match(entry) is not None
 
 
