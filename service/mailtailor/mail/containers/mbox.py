@@ -117,7 +117,8 @@ def _take_message(entry: BytesIO) -> bytes:
     entry.seek(0)
     start, size = len(entry.readline()), 0
     with entry.getbuffer() as view:
-        blank = 1 if view[-2:] == b"\n\n" else 2 if view[-3:] == b"\n\r\n" else 0
+        tail = bytes(view[-3:])
+        blank = 1 if tail.endswith(b"\n\n") else 2 if tail == b"\n\r\n" else 0
         quotes = (line.start() + 1 for line in _QUOTED_FROM.finditer(view))
         for end in chain(quotes, [max(len(view) - blank, start)]):
             view[size : size + end - start] = view[start:end]
