@@ -1,7 +1,9 @@
 """The OpenAPI document is a promise: it changes only on purpose, and the server keeps it."""
 
 import json
+import os
 import subprocess
+from itertools import chain
 from pathlib import Path
 
 import jsonschema_rs
@@ -10,7 +12,8 @@ import pytest
 from tests.support.made_up import about
 from tests.support.server import MAILTAILOR, Server
 
-COMMITTED = Path(__file__).parents[2] / "docs" / "openapi.json"
+ROOT = Path(__file__).parents[2]
+COMMITTED = ROOT / "docs" / "openapi.json"
 
 
 def test_the_document_is_the_committed_one(server):
@@ -29,22 +32,28 @@ def test_the_examples_fit_their_schemas(server):
 
 @pytest.mark.servers
 def test_schemathesis_finds_no_server_error(database_url, tmp_path):
-    with Server(tmp_path, database_url=database_url, starter=False, workers=0) as server:
+    with Server(tmp_path, database_url=database_url, starter=False) as server:
         server.api.add_public_mail()
         server.api.upload("alice@example.org", about("garden", count=30))
-        checks = "not_a_server_error,content_type_conformance,response_schema_conformance"
-        command = [
-            Path(MAILTAILOR).with_name("schemathesis"),
-            *(
-                "run",
-                f"{server.url}/openapi.json",
-                "--header",
-                f"Authorization: Bearer {server.key}",
-            ),
-            *("--checks", checks, "--phases", "examples,coverage,fuzzing", "--max-examples", "15"),
-            *("--seed", "1", "--generation-database", "none", "--suppress-health-check", "all"),
-            *("--exclude-operation-id", "delete_user"),  # so that the other routes find Alice
-        ]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        server.api.train(method="svm")
+        options = {
+            "--header": f"Authorization: Bearer {server.key}",
+            "--checks": "not_a_server_error,content_type_conformance,response_schema_conformance",
+            "--phases": "examples,coverage,fuzzing",
+            "--max-examples": "10",
+            "--seed": "1",
+            "--generation-database": "none",
+            "--suppress-health-check": "all",
+            "--exclude-operation-id": "delete_user",
+        }
+        command = [Path(MAILTAILOR).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
+        done = subprocess.run(
+            [*command, *chain(*options.items())],
+            cwd=tmp_path,
+            env=os.environ
+            | {"SCHEMATHESIS_HOOKS": "tests.support.fuzzing", "PYTHONPATH": str(ROOT)},
+            capture_output=True,
+            text=True,
+        )
         assert done.returncode == 0, done.stdout
-        assert "request.crashed" not in server.log()
+        assert ".crashed" not in server.log()

@@ -52,7 +52,7 @@ def new_link_token(service: Service) -> str | None:
         if service.settings.api_key:
             return _issue(service, tx, "link", access.CONFIGURED_ADMIN)
         key = keys.with_digest(tx, access.digest(file.read_text().strip()))
-        return key and _issue(service, tx, "link", key)
+        return _issue(service, tx, "link", key) if key else None
 
 
 def key_of_session(service: Service, token: str) -> Key | None:

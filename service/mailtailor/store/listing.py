@@ -82,7 +82,7 @@ def _sort_key(sort: Sort, doubtful_margin: float) -> ColumnElement[Any]:
 
 
 def _conditions(selection: Selection) -> list[ColumnElement[bool]]:
-    conditions = []
+    conditions: list[ColumnElement[bool]] = []
     if selection.ids is not None:
         conditions.append(c.id.in_(selection.ids))
     if text := selection.search:
