@@ -8,7 +8,7 @@ from typing import Protocol
 from mailtailor.errors import Invalid
 from mailtailor.filtering.service import Service
 from mailtailor.jobs import shift
-from mailtailor.jobs.local import LocalWorkers
+from mailtailor.jobs.local import LocalWorkers, WorkersOnDemand
 from mailtailor.settings import Settings
 
 
@@ -22,7 +22,7 @@ def dispatcher_for(service: Service) -> Dispatcher:
         from mailtailor.jobs.cluster import CeleryDispatcher
 
         return CeleryDispatcher(service)
-    return LocalWorkers(service.settings, service.settings.workers, shift.poll_database)
+    return WorkersOnDemand(service)
 
 
 def run_worker(service: Service, processes: int) -> None:

@@ -5,9 +5,11 @@ import time
 from multiprocessing.process import BaseProcess
 from threading import Lock
 
-from mailtailor.jobs.shift import Loop, work_until_stopped
+from mailtailor.filtering.service import Service
+from mailtailor.jobs.shift import Loop, poll_database, work_until_stopped
 from mailtailor.logs import event, warn
 from mailtailor.settings import Settings
+from mailtailor.store import tasks
 
 
 class LocalWorkers:
@@ -43,3 +45,18 @@ class LocalWorkers:
         process.start()
         event("worker.started", pid=process.pid)
         return process
+
+
+class WorkersOnDemand(LocalWorkers):
+    """They start with the first task, so that a server that has just started has its cores."""
+
+    def __init__(self, service: Service) -> None:
+        super().__init__(service.settings, service.settings.workers, poll_database)
+        self._db, self._needed = service.db, False
+
+    def dispatch(self) -> None:
+        if self._count and not self._needed:
+            with self._db.reading() as tx:
+                self._needed = tasks.ready(tx, 1) > 0
+        if self._needed:
+            super().dispatch()
