@@ -6,6 +6,8 @@ import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+ANONYMOUS = "anonymous"
+
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 actor: ContextVar[str] = ContextVar("actor", default="mailtailor")
 

@@ -93,7 +93,9 @@ def test_postgresql_crashed_as_a_model_goes_live(cluster):
     cluster.postgres.stop()
     gate.open()
     api.ok("GET", "/healthz")
-    api.problem(503, "GET", "/readyz")
+    for route in ("/readyz", "/v1/users"):  # a stranger isn't told the database's address
+        detail = api.problem(503, "GET", route, headers={"Authorization": "Bearer unknown"})
+        assert detail == "The database doesn't answer."
     for route in ("classify", "mailbox"):
         assert "database" in api.problem(503, "POST", f"/v1/users/alice/{route}", content=MAIL[0])
 

@@ -9,8 +9,6 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from mailtailor import __version__, metrics
 from mailtailor.api.parameters import MONITORS_ONLY, TheService
-from mailtailor.errors import Unavailable
-from mailtailor.logs import warn
 from mailtailor.store import jobs, spaces, tasks, users
 
 router = APIRouter(tags=["operations"])
@@ -31,12 +29,8 @@ async def check_health() -> Health:
 @router.get("/readyz", openapi_extra={"security": []})
 def check_readiness(service: TheService) -> Health:
     """The database answers. The broker isn't asked, since scoring doesn't need it."""
-    try:
-        with service.db.reading() as tx:
-            spaces.base_id(tx, spaces.MAIL)
-    except Unavailable as problem:
-        warn("database.unavailable", detail=problem.detail)
-        raise Unavailable("The database doesn't answer.") from problem  # no key, so no address
+    with service.db.reading() as tx:
+        spaces.base_id(tx, spaces.MAIL)
     return Health()
 
 

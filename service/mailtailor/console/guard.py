@@ -14,6 +14,7 @@ from mailtailor.console.pages import link, page, redirect
 from mailtailor.errors import Forbidden, Problem
 from mailtailor.filtering import signing_in
 from mailtailor.logs import actor
+from mailtailor.web.problems import told_of
 
 COOKIE = "mailtailor_session"
 
@@ -31,9 +32,10 @@ class OpenRoute(APIRoute):
                 if request.method != "GET" and not _is_from_own_page(request):
                     raise Forbidden("This request didn't come from the console's own pages.")
                 return await self.refusal(request) or await handle(request)
-            except (Problem, HTTPException) as error:
-                status = error.status if isinstance(error, Problem) else error.status_code
-                return error_page(request, status, error.detail)
+            except Problem as problem:
+                return error_page(request, problem.status, told_of(problem))
+            except HTTPException as error:
+                return error_page(request, error.status_code, error.detail)
             except RequestValidationError as error:
                 fault = error.errors()[0]
                 return error_page(request, 422, f"{fault['loc'][-1]}: {fault['msg']}.")

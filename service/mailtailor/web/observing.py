@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mailtailor import metrics
-from mailtailor.logs import actor, crash, event, request_id
+from mailtailor.logs import ANONYMOUS, actor, crash, event, request_id
 from mailtailor.web.problems import problem_response
 
 CLIENT_WENT_AWAY = 499
@@ -30,7 +30,7 @@ class Observe:
         given = Headers(scope=scope).get("x-request-id", "")
         this_id = given if _USABLE_ID.fullmatch(given) else secrets.token_hex(8)
         request_id.set(this_id)
-        actor.set("anonymous")
+        actor.set(ANONYMOUS)
         started, status = time.perf_counter(), None
 
         async def send_marked(message: Message) -> None:

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from mailtailor.errors import Problem, Unavailable
-from mailtailor.logs import request_id, warn
+from mailtailor.logs import ANONYMOUS, actor, request_id, warn
 
 MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS_NAMED = 5
@@ -40,9 +40,15 @@ def problem_response(
 
 
 def response_to(problem: Problem) -> Response:
-    if isinstance(problem, Unavailable):
-        warn("request.unavailable", detail=problem.detail)
-    return problem_response(problem.status, problem.detail, problem.facts)
+    return problem_response(problem.status, told_of(problem), problem.facts)
+
+
+def told_of(problem: Problem) -> str:
+    """The cause of an outage may name the database's address, so strangers aren't told it."""
+    if not isinstance(problem, Unavailable):
+        return problem.detail
+    warn("request.unavailable", detail=problem.detail)
+    return "The database doesn't answer." if actor.get() == ANONYMOUS else problem.detail
 
 
 def answer_with_problems(app: FastAPI) -> None:
