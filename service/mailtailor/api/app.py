@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from mailtailor import __version__
 from mailtailor.api import corpora, evaluations, keys, mail, operations, trainings, users
 from mailtailor.api.bearer import Authenticate
+from mailtailor.api.express import Express
 from mailtailor.api.openapi import describe
 from mailtailor.filtering.service import Service
 from mailtailor.web.limits import LimitBodies
@@ -31,6 +32,7 @@ def create_api(service: Service) -> FastAPI:
         app.include_router(room.router)
     answer_with_problems(app)
     # The last one added sees a request first.
+    app.add_middleware(Express, service, mail.CLASSIFY_ROUTE)
     app.add_middleware(Authenticate, service)
     app.add_middleware(LimitBodies, service.settings.max_json_size)
     app.add_middleware(Observe)

@@ -1,6 +1,5 @@
 """Authentication, before a byte of the body is read."""
 
-from anyio import to_thread
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -10,6 +9,7 @@ from mailtailor.filtering.service import Service
 from mailtailor.logs import actor
 from mailtailor.store.keys import Key
 from mailtailor.web.problems import response_to
+from mailtailor.web.threads import read_briefly
 
 GUARDED = ("/v1/", "/metrics")
 
@@ -36,4 +36,4 @@ class Authenticate:
             raise Unauthorized("Send an API key in the header 'Authorization: Bearer KEY'.")
         if access.is_configured_admin(self._service, secret):  # needs no database, so no thread
             return access.CONFIGURED_ADMIN
-        return await to_thread.run_sync(access.authenticate, self._service, secret)
+        return await read_briefly(self._service, lambda: access.authenticate(self._service, secret))

@@ -15,7 +15,8 @@ from mailtailor.api.parameters import (
 from mailtailor.filtering import ingest, public_mail
 from mailtailor.filtering.paging import Page
 from mailtailor.store.corpora import CorpusMessage
-from mailtailor.web.bodies import in_thread_for, received
+from mailtailor.web.bodies import received
+from mailtailor.web.threads import in_thread_for
 
 router = APIRouter(prefix="/v1/corpora", tags=["corpora"], dependencies=ADMINS_ONLY)
 

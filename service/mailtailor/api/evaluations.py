@@ -17,7 +17,8 @@ from mailtailor.api.parameters import (
 )
 from mailtailor.filtering import access, evaluation
 from mailtailor.mail.document import Label
-from mailtailor.web.bodies import in_bulk_thread, media_type, received
+from mailtailor.web.bodies import media_type, received
+from mailtailor.web.threads import in_bulk_thread
 
 router = APIRouter(prefix="/v1", tags=["evaluation"])
 

@@ -27,8 +27,9 @@ from mailtailor.filtering.paging import Page
 from mailtailor.filtering.scoring import Verdict
 from mailtailor.mail.document import Label
 from mailtailor.store.listing import Sort
-from mailtailor.web.bodies import in_thread_for, received
+from mailtailor.web.bodies import received
 from mailtailor.web.spreadsheet import scores_as_csv
+from mailtailor.web.threads import in_thread_for
 
 router = APIRouter(prefix="/v1/users/{user}", tags=["mail"])
 
@@ -77,6 +78,9 @@ async def classify_mail(
             return to_json(Classified(items))
 
         return Response(await in_thread_for(upload, answer), media_type="application/json")
+
+
+CLASSIFY_ROUTE = router.routes[-1]
 
 
 @router.post("/mailbox", openapi_extra=body_of(MAIL_CONTENT))

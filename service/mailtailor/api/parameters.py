@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, Literal
 
-from anyio import to_thread
 from fastapi import Depends, Path, Query, Request
 from pydantic import Field
 
@@ -13,6 +12,7 @@ from mailtailor.filtering.service import Service
 from mailtailor.mail.folders import FolderLabels
 from mailtailor.store.keys import Key, Scope
 from mailtailor.store.users import User
+from mailtailor.web.threads import read_briefly
 
 Text = Annotated[str, Field(max_length=254, pattern=r"^[^\x00-\x1f]*$")]
 UserName = Annotated[str, Path(description="A name or alias.", examples=["alice@example.org"])]
@@ -55,14 +55,18 @@ ManagedUser = Annotated[User, Depends(_managed_user)]
 TaughtUser = Annotated[User, Depends(_taught_user)]
 
 
-def _name(scopes: tuple[Scope, ...]) -> Callable[[Request, str], Awaitable[str]]:
+async def require_for_name(
+    service: Service, key: Key, scopes: tuple[Scope, ...], name: str
+) -> None:
     """For routes that also take names which no user has."""
+    access.require(key, scopes)
+    if key.user_id is not None:
+        await read_briefly(service, lambda: access.reach(service, key, name))
 
+
+def _name(scopes: tuple[Scope, ...]) -> Callable[[Request, str], Awaitable[str]]:
     async def within_reach(request: Request, user: UserName) -> str:
-        key: Key = request.state.key
-        access.require(key, scopes)
-        if key.user_id is not None:
-            await to_thread.run_sync(access.reach, request.app.state.service, key, user)
+        await require_for_name(request.app.state.service, request.state.key, scopes, user)
         return user
 
     return within_reach

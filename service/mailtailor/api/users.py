@@ -21,7 +21,8 @@ from mailtailor.filtering import access, history, people, profiles, transfer
 from mailtailor.filtering.paging import Page
 from mailtailor.settings import HamLoss
 from mailtailor.web import downloads
-from mailtailor.web.bodies import in_bulk_thread, spooled
+from mailtailor.web.bodies import spooled
+from mailtailor.web.threads import in_bulk_thread
 
 router = APIRouter(prefix="/v1/users", tags=["users"])
 

@@ -40,9 +40,9 @@ def is_configured_admin(service: Service, secret: str) -> bool:
 def authenticate(service: Service, secret: str) -> Key:
     if is_configured_admin(service, secret):
         return CONFIGURED_ADMIN
-    with service.db.reading() as tx:
-        if key := keys.with_digest(tx, digest(secret)):
-            return key
+    hashed = digest(secret)
+    if key := service.memo.recall(("key", hashed), lambda tx: keys.with_digest(tx, hashed)):
+        return key
     raise Unauthorized("This API key is unknown or has been revoked.")
 
 
@@ -59,8 +59,7 @@ def require_reach(key: Key, user: User | None) -> None:
 
 def reach(service: Service, key: Key, name: str) -> User:
     """The user of this name, if the key may see them."""
-    with service.db.reading() as tx:
-        user = people.find(tx, name)
+    user = service.memo.recall(("user", name), lambda tx: people.find(tx, name))
     require_reach(key, user)
     if user is None:
         raise people.unknown(name)

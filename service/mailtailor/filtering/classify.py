@@ -11,9 +11,10 @@ from mailtailor.filtering import near_copies, people, scoring
 from mailtailor.filtering.scoring import LABEL_TERMS, ModelKind, Scorer, Verdict, score_of
 from mailtailor.filtering.service import Service
 from mailtailor.filtering.uploads import Entry, Upload
-from mailtailor.mail.document import Document, Label
-from mailtailor.mail.reading import words_of
+from mailtailor.mail.document import Document, Label, Unreadable
+from mailtailor.mail.reading import read_messages, words_of
 from mailtailor.store.database import Transaction
+from mailtailor.store.spaces import MAIL
 from mailtailor.store.users import User
 
 MOST_EXPLAINED = 1000
@@ -70,6 +71,34 @@ def classify(
     return results
 
 
+def classify_message(service: Service, name: str, raw: bytes) -> Scored:
+    """As `classify`, for one message on its way to delivery. Most often this needs no query."""
+    user, scorer = service.memo.recall(("scorer", name), lambda tx: _for_mail(service, tx, name))
+    (document,) = read_messages([raw], service.settings.reading_limits)
+    if scorer is None or isinstance(document, Unreadable):
+        (result,) = classify(service, name, Upload.of_message(raw))  # which names the cause
+        assert isinstance(result, Scored)
+        return result
+    rulings: list[Label | None] = [None]
+    if user and user.label_count:
+        with service.db.reading() as tx:
+            rulings = near_copies.rulings(tx, user, [document])
+    scored = _scored(scorer, document, *scorer.margins([document], rulings))
+    metrics.VERDICTS.labels(scored.verdict, scored.model).inc()
+    return scored
+
+
+def _for_mail(service: Service, tx: Transaction, name: str) -> tuple[User | None, Scorer | None]:
+    user = people.find(tx, name)
+    takes_mail = user is None or user.space == MAIL
+    return user, scoring.live_scorer(service, tx, user, MAIL) if takes_mail else None
+
+
+def _scored(scorer: Scorer, document: Document, margin: float) -> Scored:
+    origin = scorer.kind, scorer.version, score_of(scorer.spam_above)
+    return Scored(document.id, score_of(margin), scorer.verdict(margin), margin, *origin)
+
+
 def _classify(
     service: Service,
     tx: Transaction,
@@ -85,7 +114,6 @@ def _classify(
     documents = [content for content, _ in entries if isinstance(content, Document)]
     rulings = near_copies.rulings(tx, user, documents)
     outcomes = zip(scorer.margins(documents, rulings), rulings, strict=True)
-    origin = scorer.kind, scorer.version, score_of(scorer.spam_above)
 
     results: list[Scored | Unscored] = []
     for content, raw in entries:
@@ -93,7 +121,7 @@ def _classify(
             results.append(Unscored(content.reason))
             continue
         margin, ruling = next(outcomes)
-        scored = Scored(content.id, score_of(margin), scorer.verdict(margin), margin, *origin)
+        scored = _scored(scorer, content, margin)
         if base:
             words = words_of(raw, service.settings.reading_limits)
             scored = replace(
@@ -109,9 +137,10 @@ def _terms(
     scorer: Scorer, document: Document, words: dict[int, str], ruling: Label | None
 ) -> list[Term]:
     """Strongest first. The weights add up to the margin."""
-    weights = zip(document.bag.features.tolist(), scorer.model.terms(document.bag), strict=True)
+    of_features, intercept = scorer.model.terms(document.bag)
+    weights = zip(document.bag.features.tolist(), of_features, strict=True)
     terms = [Term("word", float(w), words.get(f, str(f))) for f, w in weights if w]
-    terms.append(Term("intercept", float(scorer.model.intercept)))
+    terms.append(Term("intercept", intercept))
     if ruling:
         terms.append(Term("label", LABEL_TERMS[ruling]))
     return sorted(terms, key=lambda term: -abs(term.weight))

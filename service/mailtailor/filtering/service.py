@@ -7,6 +7,7 @@ from mailtailor.filtering.learning.model import LinearModel
 from mailtailor.settings import Settings
 from mailtailor.store import models
 from mailtailor.store.database import Database, Transaction
+from mailtailor.store.memo import Memo
 
 
 class Service:
@@ -15,6 +16,7 @@ class Service:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settings = settings
         self.db = Database(settings.database, settings.database_timeout_seconds)
+        self.memo = Memo(self.db, settings.cached_models)
         self.models = ModelCache(settings.cached_models)
 
 

@@ -2,7 +2,7 @@
 
 from mailtailor.errors import Invalid, NotFound
 from mailtailor.filtering import ingest, labels, people
-from mailtailor.filtering.classify import Scored, classify
+from mailtailor.filtering.classify import classify_message
 from mailtailor.filtering.labelling import Labelling
 from mailtailor.filtering.service import Service
 from mailtailor.filtering.uploads import Upload
@@ -39,10 +39,9 @@ def tell(service: Service, request: Request) -> bytes:
 
 def _rate(service: Service, name: str, message: bytes) -> Rating:
     try:
-        (result,) = classify(service, name, Upload.of_message(message))
+        result = classify_message(service, name, message)
     except Invalid:  # an error would make Exim defer this message until it bounces
         return UNREADABLE
-    assert isinstance(result, Scored)
     return Rating.of(result.verdict, result.score, result.spam_threshold, result.model)
 
 

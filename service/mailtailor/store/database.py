@@ -5,12 +5,21 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from threading import Lock
 from typing import TypeAlias
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import (
+    Connection,
+    Engine,
+    PoolProxiedConnection,
+    create_engine,
+    event,
+    exc,
+    make_url,
+)
 
 from mailtailor.errors import Conflict, Invalid, NotFound, Unavailable
 
@@ -43,7 +52,9 @@ class Database:
     def __init__(self, url: str, timeout: int = TIMEOUT_SECONDS) -> None:
         self._url, self._timeout = url, timeout
         self._engine = _engine(url, timeout)
-        self._sqlite = self._engine.dialect.name == "sqlite"
+        self.is_local = self._engine.dialect.name == "sqlite"
+        self._watcher: PoolProxiedConnection | None = None
+        self._watcher_lock = Lock()
 
     def reading(self) -> AbstractContextManager[Transaction]:
         """A snapshot. It never waits for a writer."""
@@ -53,15 +64,25 @@ class Database:
     def writing(self) -> Iterator[Transaction]:
         """All or nothing. Writers that must take turns lock a row first; `locks` has the order."""
         with self._transaction("BEGIN IMMEDIATE", "READ COMMITTED") as tx:
-            if not self._sqlite:
+            if not self.is_local:
                 tx.exec_driver_sql(POSTGRES_WRITE_LIMITS, {"time": f"{self._timeout}s"})
             yield tx
+
+    def version(self) -> int | None:
+        """A number that changes with every write, by any process. Only SQLite has one."""
+        if not self.is_local:
+            return None
+        with self._watcher_lock:
+            # It counts the writes of other connections, so this one does nothing else.
+            self._watcher = self._watcher or self._engine.raw_connection()
+            number: int = self._watcher.execute("PRAGMA data_version").fetchone()[0]
+        return number
 
     def migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", "mailtailor_migrations:.")
         with closing(Database(self._url, MIGRATION_SECONDS)) as patient, patient.writing() as tx:
-            if not self._sqlite:
+            if not self.is_local:
                 tx.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
             config.attributes["connection"] = tx
             try:
@@ -70,7 +91,7 @@ class Database:
                 raise Conflict(f"The database is of a newer mailtailor: {error}.") from error
 
     def back_up(self, file: Path) -> None:
-        if not self._sqlite:
+        if not self.is_local:
             raise Invalid("This copies SQLite only. Back up PostgreSQL with pg_dump.")
         if not Path(self._engine.url.database or "").is_file():
             raise NotFound(f"There is no database at {self._engine.url.database}.")
@@ -83,12 +104,15 @@ class Database:
             raise
 
     def close(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+        self._watcher = None
         self._engine.dispose()
 
     @contextmanager
     def _transaction(self, sqlite_begin: str, isolation: str) -> Iterator[Transaction]:
         with _failures_as_problems(), self._engine.connect() as tx:
-            if self._sqlite:
+            if self.is_local:
                 tx.exec_driver_sql(sqlite_begin)
             else:
                 tx.execution_options(isolation_level=isolation)

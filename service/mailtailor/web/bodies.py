@@ -1,12 +1,10 @@
 """Receiving uploads. A body arrives whole before any of it is used, and waits on disk if large."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from tempfile import SpooledTemporaryFile
-from typing import IO, TypeVar
+from typing import IO
 
-from anyio import CapacityLimiter, to_thread
-from anyio.lowlevel import RunVar
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
@@ -16,15 +14,10 @@ from mailtailor.mail.document import Label
 from mailtailor.settings import Settings
 from mailtailor.web.limits import allow
 
-T = TypeVar("T")
-
 IN_MEMORY_BYTES = 2**20
 FORM = "multipart/form-data"
 # The fields of a form that hold mail, and the label that each gives.
 MAIL_FIELDS: Mapping[str, Label | None] = {"files": None, "spam": "spam", "ham": "ham"}
-BULK_THREADS = 3
-
-_bulk_threads: RunVar[CapacityLimiter] = RunVar("bulk_threads")
 
 
 def media_type(header: str | None) -> str:
@@ -69,14 +62,3 @@ def upload_of(form: FormData, space: str | None = None) -> Upload:
             kind = media_type(part.content_type)
             files.append(File(part.file, kind, part.filename or field, MAIL_FIELDS[field]))
     return Upload(files, space)
-
-
-async def in_bulk_thread(work: Callable[[], T]) -> T:
-    """Long work takes turns on a few threads, which leaves the others to single messages."""
-    if _bulk_threads.get(None) is None:
-        _bulk_threads.set(CapacityLimiter(BULK_THREADS))
-    return await to_thread.run_sync(work, limiter=_bulk_threads.get())
-
-
-async def in_thread_for(upload: Upload, work: Callable[[], T]) -> T:
-    return await (to_thread.run_sync(work) if upload.is_quick() else in_bulk_thread(work))

@@ -9,7 +9,7 @@ from starlette.responses import StreamingResponse
 from mailtailor.filtering import transfer
 from mailtailor.filtering.service import Service
 from mailtailor.store.users import User
-from mailtailor.web.bodies import in_bulk_thread
+from mailtailor.web.threads import in_bulk_thread
 
 MEDIA_TYPE = "application/x-ndjson"
 CHUNK = 2**18

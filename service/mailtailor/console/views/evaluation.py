@@ -15,8 +15,9 @@ from mailtailor.filtering.service import Service
 from mailtailor.label_file import read_labels
 from mailtailor.reports.evaluation import evaluation_view
 from mailtailor.store.users import User
-from mailtailor.web.bodies import in_bulk_thread, upload_of
+from mailtailor.web.bodies import upload_of
 from mailtailor.web.limits import allow
+from mailtailor.web.threads import in_bulk_thread
 
 router = APIRouter(prefix="/users/{user}/evaluation", route_class=SignedInRoute)
 

@@ -13,8 +13,9 @@ from mailtailor.filtering import access
 from mailtailor.filtering.classify import Term
 from mailtailor.filtering.inspection import Inspection, inspect, inspect_text
 from mailtailor.store.users import User
-from mailtailor.web.bodies import in_bulk_thread, upload_of
+from mailtailor.web.bodies import upload_of
 from mailtailor.web.limits import allow
+from mailtailor.web.threads import in_bulk_thread
 
 router = APIRouter(route_class=SignedInRoute)
 

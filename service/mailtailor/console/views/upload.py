@@ -13,7 +13,8 @@ from mailtailor.filtering import access, ingest
 from mailtailor.filtering.labelling import Labelling
 from mailtailor.filtering.training import orders, tracking
 from mailtailor.filtering.uploads import Upload
-from mailtailor.web.bodies import in_bulk_thread, received
+from mailtailor.web.bodies import received
+from mailtailor.web.threads import in_bulk_thread
 
 router = APIRouter(route_class=SignedInRoute)
 

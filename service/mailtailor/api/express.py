@@ -1,0 +1,62 @@
+"""A short cut for the commonest request: one message to classify, with no options.
+
+Routing and validation cost more than scoring does. The answer is that of the ordinary route.
+"""
+
+import re
+
+from pydantic_core import to_json
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from mailtailor.api.parameters import require_for_name
+from mailtailor.errors import Problem
+from mailtailor.filtering import access
+from mailtailor.filtering.classify import classify_message
+from mailtailor.filtering.service import Service
+from mailtailor.filtering.uploads import MESSAGE
+from mailtailor.web.limits import allow
+from mailtailor.web.problems import response_to
+from mailtailor.web.threads import read_briefly
+
+LONGEST = 2**16  # bytes; a longer message could hold up the event loop
+
+_PATH = re.compile(r"/v1/users/([^/]+)/classify")
+
+
+class Express:
+    def __init__(self, app: ASGIApp, service: Service, route: BaseRoute) -> None:
+        self._app, self._service, self._route = app, service, route
+        self._longest = min(LONGEST, service.settings.max_message_size)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if (path := _PATH.fullmatch(scope.get("path", ""))) and self._is_plain(scope):
+            scope["route"] = self._route  # for the log and the metrics
+            try:
+                app = await self._answer(Request(scope, receive), path[1])
+            except Problem as problem:
+                app = response_to(problem)
+        await app(scope, receive, send)
+
+    def _is_plain(self, scope: Scope) -> bool:
+        headers = dict(scope["headers"])
+        return (
+            scope.get("method") == "POST"
+            and not scope["query_string"]
+            and headers.get(b"content-type") == MESSAGE.encode()
+            and 0 < int(headers.get(b"content-length", 0)) <= self._longest
+            and headers.keys().isdisjoint((b"content-encoding", b"transfer-encoding"))
+        )
+
+    async def _answer(self, request: Request, name: str) -> Response:
+        service = self._service
+        await require_for_name(service, request.state.key, access.CLASSIFY, name)
+        allow(request.scope, self._longest)
+        raw = await request.body()
+        scored = await read_briefly(
+            self._service, lambda: classify_message(self._service, name, raw)
+        )
+        return Response(to_json({"items": [scored]}), media_type="application/json")
