@@ -7,10 +7,12 @@ from tpn2._base import Floats, Matrix
 from tpn2.adaptive._examples import Examples
 
 # For ham and for spam: the most that the mailbox's words count beside the known mail's, and the
-# number of messages at which they count half of that. Ham is personal; spam is much alike.
-OWN_PART = (0.98, 0.5)
-HALF_AT = (30, 200)
-PRIOR_COUNT = 9
+# number of messages at which they count half of that. Ham is personal; spam is much alike. The
+# imbalance also makes a doubtful cluster drift to ham, which is the cheaper mistake.
+OWN_PART = np.array([0.98, 0.55])
+HALF_AT = np.array([30, 100])
+FEW_KNOWN = 300  # a class with this many known messages has half the say that a large one has
+PRIOR_COUNT = 9  # a word must be seen about this often before it leans far to either side
 
 
 class HeldOutBayes:
@@ -20,10 +22,12 @@ class HeldOutBayes:
         self, known: Examples, X: Matrix, family: NDArray[np.intp], weight: Floats
     ) -> None:
         counts = known.word_counts()
-        self._known = counts[:, X.indices] / (counts.sum(axis=1, keepdims=True) + 1)
+        say = known.class_weights() / (known.class_weights() + FEW_KNOWN)
+        self._own_part, self._half_at = 1 - say * (1 - OWN_PART), say * HALF_AT
         self._prior = PRIOR_COUNT / (counts.sum() + X.sum() + 1)
         self._X, self._weight = X, weight
         # These have one entry for each word of each message.
+        self._known = counts[:, X.indices] / (counts.sum(axis=1, keepdims=True) + 1)
         self._row = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
         pairs = family[self._row].astype(np.int64) * X.shape[1] + X.indices
         self._family_word = np.unique(pairs, return_inverse=True)[1]
@@ -39,6 +43,6 @@ class HeldOutBayes:
         counts = weight @ self._X
         in_family = np.bincount(self._family_word, weight[self._row] * self._X.data)
         elsewhere = np.maximum(counts[self._X.indices] - in_family[self._family_word], 0)
-        part = OWN_PART[side] * weight.sum() / (weight.sum() + HALF_AT[side])
+        part = self._own_part[side] * weight.sum() / (weight.sum() + self._half_at[side])
         own = elsewhere / (counts.sum() + 1e-9)
         return np.asarray(part * own + (1 - part) * self._known[side] + self._prior)

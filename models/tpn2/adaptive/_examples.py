@@ -9,9 +9,13 @@ from scipy.sparse import vstack
 
 from tpn2._base import Floats, Mask, Matrix
 
+LEAST_LEANING = 0.2  # a neutral word may yet matter in the company of others
+
 
 @dataclass(frozen=True)
 class Examples:
+    """Whatever comes in pairs here is ham first, then spam."""
+
     X: Matrix  # CSR
     spam: Mask
     weight: Floats
@@ -30,7 +34,6 @@ class Examples:
         return type(self)(self.X[:, kept], self.spam, self.weight)
 
     def class_weights(self) -> Floats:
-        """The total weight of the ham and of the spam."""
         return np.bincount(self.spam, self.weight, 2).astype(float)
 
     def weighing(self, ham: float, spam: float) -> Self:
@@ -45,15 +48,15 @@ class Examples:
         return self[np.sort(np.append(order[~is_spam][:ham], order[is_spam][:spam]))]
 
     def word_counts(self) -> Floats:
-        """Of shape (2, n_features): in the ham and in the spam."""
+        """Of shape (2, n_features)."""
         return np.array([(self.weight * side) @ self.X for side in (~self.spam, self.spam)])
 
     def leaning(self) -> Floats:
-        """How far each word leans to either class: naive Bayes' |log ratio|, kept above 0."""
+        """How far each word leans to either class: the size of naive Bayes' log ratio."""
         counts = self.word_counts()
         totals = counts.sum(axis=1, keepdims=True) + 1
         ham, spam = np.log(counts / totals + 1 / totals.sum())
-        return np.asarray(np.abs(spam - ham) + 0.2)
+        return np.asarray(np.abs(spam - ham) + LEAST_LEANING)
 
 
 def document_frequency(X: Matrix) -> NDArray[np.intp]:

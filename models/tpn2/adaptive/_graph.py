@@ -7,12 +7,12 @@ from scipy.sparse.csgraph import connected_components
 from tpn2._base import Floats, Mask, Matrix
 from tpn2.adaptive._examples import document_frequency
 
-NEIGHBOURS = 8
+NEIGHBOURS = 12  # with fewer, a campaign is linked only to itself
 SAME_FAMILY = 0.3  # the cosine from which two messages are of one thread, series or campaign
 SMOOTHING = 0.7  # the part of a score that comes from the neighbours
-ANCHOR_SCORE = 0.1
+ANCHOR_SCORE = 0.1  # barely spam, as ham may be near an anchor too
 LABEL_REACH = 0.98  # the chance that a walk in search of a label takes another step
-ROWS_AT_ONCE = 128
+ROWS_AT_ONCE = 128  # bounds the dense table of cosines
 
 
 class Graph:
@@ -33,6 +33,7 @@ class Graph:
         self._from_anchors = ANCHOR_SCORE * to_anchors / degree
 
     def smooth(self, scores: Floats) -> Floats:
+        """Each score, drawn towards those of its neighbours."""
         smoothed = scores
         for _ in range(10):
             around = self._steps @ smoothed + self._from_anchors

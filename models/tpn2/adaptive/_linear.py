@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.linear_model import Ridge
 from sklearn.utils.sparsefuncs import inplace_column_scale
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from tpn2._base import Floats, Matrix
 from tpn2.adaptive._examples import Examples
+
+UNSAID_WORDS = 4  # counted as unknown in every message, so that two words never settle a verdict
 
 
 @dataclass(frozen=True)
@@ -36,3 +39,13 @@ def fit_linear(examples: Examples, scale: Floats, alpha: float) -> Linear:
     ridge = Ridge(alpha, solver="sparse_cg", tol=0.01, copy_X=False)
     ridge.fit(unit_rows(examples.X, scale), 2.0 * examples.spam - 1, examples.weight)
     return Linear(scale, ridge.coef_, float(ridge.intercept_))
+
+
+def familiarity(known_words: ArrayLike, words: ArrayLike) -> Floats:
+    """1 for a message of which half the words are known, falling to 0 if none is.
+
+    `Adaptive` multiplies each margin by this. Its model holds whatever is unlike the user's ham to
+    be spam, and would otherwise condemn an empty message or a letter in a new language.
+    """
+    share = np.asarray(known_words) / (np.asarray(words) + UNSAID_WORDS)
+    return np.asarray(np.minimum(2 * share, 1) ** 2)

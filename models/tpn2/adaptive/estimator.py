@@ -5,30 +5,83 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, check_non_negative
 
-from tpn2._base import UNLABELLED, BinaryClassifier, Floats, Matrix, Seed
+from tpn2._base import UNLABELLED, BinaryClassifier, Floats, Matrix, Seed, check_known_labels
+from tpn2.adaptive._caution import caveat, reason_not_to_adapt
+from tpn2.adaptive._distilling import Lesson, distil
 from tpn2.adaptive._examples import Examples, rarity
-from tpn2.adaptive._linear import Linear, fit_linear
-from tpn2.adaptive._thresholds import HAM_LOSSES, chance_of_ham, thresholds
-from tpn2.adaptive.sorting import ROUNDS, guess_labels, sort_mailbox
+from tpn2.adaptive._linear import Linear, familiarity
+from tpn2.adaptive._sorting import ROUNDS, Sorting, sort_mailbox
+from tpn2.adaptive._thresholds import chance_of_ham, threshold_for, thresholds
+from tpn2.adaptive.pool import guess_labels
 from tpn2.personal import Stage, _rows_of
 
-FOLDS = 3
-ALPHA = 1.0
-RARITY_POWER, LEANING_POWER = 1.5, 0.7
-KNOWN_HAM, KNOWN_SPAM = 1000, 4000
-KNOWN_SPAM_PART = 0.8
-KNOWN_HAM_WEIGHT = 20
-ENOUGH_HAM = 10
+# A margin of 0 is put where it leaves this share of the ham in doubt, but never so high that much
+# spam lies below it.
+DOUBTFUL_HAM, HIGHEST_ZERO = 0.05, 0.45
+LEAST_THRESHOLD = 0.1  # keeps unfamiliar mail, whose margin is near 0, from being spam
 
 
 class Adaptive(BinaryClassifier):
-    """Adapt a spam filter from public mail to one user, whatever their share of spam."""
+    """Adapt a spam filter from public mail to one user, whatever their share of spam.
+
+    It has the three stages of `TPN2`, remade so that none needs that share:
+
+    1. A linear model of the known mail gives a first opinion of each message of the mailbox.
+    2. Naive Bayes sorts the mailbox anew, round after round. It never judges a message by its own
+       thread or campaign, and its scores are smoothed over a graph of similar messages.
+    3. Least squares learns the final model: everyone's spam against this user's ham.
+
+    The thresholds come from the margins of held-out ham. The known mail is the labelled public
+    mail, and the other mailboxes once `guess_labels` has sorted them. `X` should hold word
+    presence (0 or 1).
+
+    Parameters
+    ----------
+    max_ham_lost : float in (0, 1), default=0.005
+        The share of the user's ham that `predict` may call spam. It is an aim, not a guarantee.
+    random_state : int, RandomState or None, default=None
+        Draws the samples of known mail and the folds.
+
+    Attributes
+    ----------
+    scale_ : ndarray of shape (n_features,)
+        Each word's importance; 0 for a word that the model does not know.
+    coef_, intercept_ : ndarray of shapes (1, n_features) and (1,)
+        A margin is ``normalize(X * scale_) @ coef_[0] + intercept_``, times the row's
+        `familiarity`. Below 0 is ham, above `offset_` is spam, and between them is unsure.
+    offset_ : float
+        ``threshold(max_ham_lost)``.
+    adapted_ : bool
+        False if the mailbox was unsafe to adapt to. The model is then of the known mail alone.
+    warning_ : str or None
+        Why it was unsafe, or what else the user should know, in plain words.
+    spam_share_ : float or None
+        The estimated share of spam in the mailbox; None unless `adapted_`.
+    stages_ : list of three `Stage`
+        Empty unless `adapted_`.
+
+    Examples
+    --------
+    Public spam and ham use words 0-39 and 40-79. The user's spam also uses words 80-99, and their
+    ham words 100-119. The mailbox, a quarter of which is spam, teaches those.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> def mail(count, *topics):
+    ...     return (random.random((count, 120)) < 0.3) & np.isin(np.arange(120) // 20, topics)
+    >>> X = np.vstack([mail(50, 0, 1), mail(50, 2, 3), mail(50, 0, 1, 4), mail(150, 2, 3, 5)])
+    >>> model = Adaptive(random_state=0).fit(X, [1] * 50 + [0] * 50 + [-1] * 200)
+    >>> model.spam_share_
+    0.25
+    >>> model.predict(np.vstack([mail(2, 0, 1, 4), mail(2, 5)])).tolist()
+    [1, 1, 0, 0]
+    """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "max_ham_lost": [Interval(Real, 0, 1, closed="neither")],
@@ -48,68 +101,83 @@ class Adaptive(BinaryClassifier):
         groups: ArrayLike | None = None,
         user: Hashable | None = None,
     ) -> Self:
+        """Learn the model of `user` from `y`: 1 spam, 0 ham, -1 unlabelled.
+
+        `groups` names each row's mailbox. Labelled rows in the group `user` are that user's own
+        labels; all other labelled rows are public mail. Without a `user`, the mailbox is all the
+        unlabelled rows. `sample_weight` weighs the rows outside the mailbox.
+        """
         self._validate_params()
         X, labels, weight = self._check_training(X, y, sample_weight)
-        self._set_classes(labels[(labels != UNLABELLED) & (weight > 0)])
+        check_non_negative(X, type(self).__name__)
         own = labels == UNLABELLED if user is None else _rows_of(user, groups, labels)
+        self._set_classes(labels[(labels != UNLABELLED) & (weight > 0) & ~own])
+        check_known_labels(labels[own & (labels != UNLABELLED)], self.classes_)
         labels = np.where(labels == UNLABELLED, UNLABELLED, labels == self.classes_[1])
-        X, random = csr_array(X), check_random_state(self.random_state)
         groups = own if groups is None else np.asarray(groups)
+        X, random = csr_array(X), check_random_state(self.random_state)
+        others, mailbox = X[~own], X[own]
 
-        guessed, sureness = guess_labels(
-            X[~own], labels[~own], weight[~own], groups=groups[~own], random_state=random
+        guessed, weight = guess_labels(
+            others, labels[~own], weight[~own], groups=groups[~own], random_state=random
         )
-        known = Examples(X[~own], guessed == 1, sureness)
-        sorting = sort_mailbox(known, X[own], labels[own], random)
-        mailbox = sorting.examples(X[own])
-
-        own_ham = mailbox.class_weights()[0]
-        self.fallback_ = float(max(0, 1 - own_ham / ENOUGH_HAM))
-        known = known.at_most(KNOWN_HAM, KNOWN_SPAM, random)
-        spam_weight = KNOWN_SPAM_PART * known.class_weights()[1]
-        ham_weight = KNOWN_HAM_WEIGHT ** (1 - self.fallback_) * spam_weight**self.fallback_
-        known = known.weighing(ham_weight, spam_weight)
-        scale = rarity(X) ** RARITY_POWER
-        words = scale > 0
-        known, mailbox = known.columns(words), mailbox.columns(words)
-        model = _distil(known + mailbox, scale[words])
-
-        margins = _held_out_margins(known, mailbox, scale[words], sorting.family, random)
-        self._thresholds = thresholds(margins, chance_of_ham(sorting))
-        self._debug = margins, sorting
-        self.scale_, self.coef_ = np.zeros(len(words)), np.zeros((1, len(words)))
-        self.scale_[words], self.coef_[0, words] = model.scale, model.coef
-        self.intercept_ = np.array([model.intercept])
-        self.spam_share_ = float(mailbox.spam.mean()) if own.any() else None
-        self.warning_: str | None = None
-        self.ham_threshold_ = (1 - self.fallback_) * float(self.threshold(0.1))
-        self.stages_ = [Stage("sorting", ROUNDS, int(mailbox.spam.sum()))]
+        known = Examples(others, guessed == 1, weight)
+        sorting = sort_mailbox(known, mailbox, labels[own], random)
+        reason = reason_not_to_adapt(sorting, known, mailbox)
+        self.adapted_ = reason is None
+        self.warning_ = reason or caveat(sorting)
+        if self.adapted_:
+            self._adapt(known, mailbox, sorting, random)
+        else:
+            self._fall_back(known)
+        self.offset_ = float(self.threshold(self.max_ham_lost))
         return self
 
+    def _adapt(
+        self, known: Examples, X: Matrix, sorting: Sorting, random: np.random.RandomState
+    ) -> None:
+        lesson = Lesson.personal(known, sorting.examples(X), random)
+        held_out, ham = lesson.held_out_margins(sorting.family, random), chance_of_ham(sorting)
+        self._keep(lesson.learn(), thresholds(held_out, ham))
+        self.spam_share_: float | None = float(sorting.spam.mean())
+        self.stages_ = [
+            Stage("first-opinion", 1, int((sorting.first_opinion > 0).sum())),
+            Stage("sorting", ROUNDS, int(sorting.spam.sum())),
+            Stage("final", 1, int((self._margins(X) > self.threshold(self.max_ham_lost)).sum())),
+        ]
+
+    def _fall_back(self, known: Examples) -> None:
+        half = known.weight.sum() / 2
+        model = distil(known.weighing(half, half), rarity(known.X))
+        self._keep(model, thresholds(np.empty(0), np.empty(0)), highest_zero=0)
+        self.spam_share_, self.stages_ = None, []
+
+    def _keep(self, model: Linear, curve: Floats, highest_zero: float = HIGHEST_ZERO) -> None:
+        zero = np.clip(threshold_for(DOUBTFUL_HAM, curve), 0, highest_zero)
+        self.scale_, self.coef_ = model.scale, model.coef[np.newaxis]
+        self.intercept_ = np.array([model.intercept - zero])
+        self._thresholds = np.maximum(curve - zero, LEAST_THRESHOLD)
+
     def threshold(self, max_ham_lost: ArrayLike) -> Floats:
+        """The margin that this share of the user's ham is expected to exceed."""
         check_is_fitted(self)
-        return np.interp(np.log(max_ham_lost), np.log(HAM_LOSSES), self._thresholds)
+        return threshold_for(np.asarray(max_ham_lost, float), self._thresholds)
+
+    def score_samples(self, X: Matrix) -> Floats:
+        """Margins of shape (n_samples,)."""
+        return self._margins(csr_array(self._check_rows(X)))
 
     def decision_function(self, X: Matrix) -> Floats:
-        X = csr_array(self._check_rows(X))
-        return Linear(self.scale_, self.coef_[0], self.intercept_[0]).margins(X)
+        """The margins less `offset_`: above 0 for spam, of shape (n_samples,)."""
+        return self.score_samples(X) - self.offset_
 
+    def _margins(self, X: Matrix) -> Floats:
+        margins = Linear(self.scale_, self.coef_[0], self.intercept_[0]).margins(X)
+        present = (X > 0).astype(float)
+        return margins * familiarity(present @ (self.scale_ > 0), present.sum(axis=1))
 
-def _distil(examples: Examples, scale: Floats) -> Linear:
-    return fit_linear(examples, scale * examples.leaning() ** LEANING_POWER, ALPHA)
-
-
-def _held_out_margins(
-    known: Examples,
-    mailbox: Examples,
-    scale: Floats,
-    family: NDArray[np.intp],
-    random: np.random.RandomState,
-) -> Floats:
-    """Each message's margin under a model that saw nothing of its family."""
-    folds = random.permutation(family.max(initial=0) + 1)[family] % FOLDS
-    margins = np.zeros(len(folds))
-    for fold in np.unique(folds):
-        held = folds == fold
-        margins[held] = _distil(known + mailbox[~held], scale).margins(mailbox.X[held])
-    return margins
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True  # the checks' blobs are not words
+        return tags

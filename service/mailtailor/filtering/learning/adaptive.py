@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from mailtailor.filtering.learning.baselines import base_model
 from mailtailor.filtering.learning.inputs import Background, Learned, Mailbox, Progress
 from mailtailor.filtering.learning.model import LinearModel
 from mailtailor.filtering.learning.params import NoParams
@@ -20,17 +21,18 @@ def learn_adaptive(
     progress("adaptive", 0.3)
     fitted = Adaptive(random_state=0)
     fitted.fit(data.X, data.y, data.weight, groups=data.groups, user=mailbox.user)
-    # As with the other methods, a margin below 0 is ham.
-    zero = fitted.ham_threshold_
+    if not fitted.adapted_:
+        return Learned(base_model(background), warning=fitted.warning_)
     model = LinearModel(
         features=data.columns,
         weights=fitted.coef_[0].astype(np.float32),
         scales=fitted.scale_.astype(np.float32),
         unknown_scale=0.0,
-        intercept=float(fitted.intercept_[0] - zero),
+        intercept=float(fitted.intercept_[0]),
         ham_below=0.0,
         ham_losses=HAM_LOSSES,
-        ham_margins=fitted.threshold(HAM_LOSSES) - zero,
+        ham_margins=fitted.threshold(HAM_LOSSES),
+        wary=True,
     )
     stages = [asdict(stage) for stage in fitted.stages_]
     return Learned(model.pruned(), fitted.spam_share_, fitted.warning_, stages)

@@ -1,16 +1,16 @@
 """Models of public mail alone: the same for every user."""
 
+from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
-from mailtailor.filtering.learning.inputs import Background, Learned, Mailbox, Progress
+from mailtailor.filtering.learning.inputs import SPAM, Background, Learned, Mailbox, Progress
 from mailtailor.filtering.learning.model import LinearModel
 from mailtailor.filtering.learning.params import NoParams
-from mailtailor.filtering.learning.thresholds import with_fixed_thresholds
+from mailtailor.filtering.learning.thresholds import from_log_ratios, with_fixed_thresholds
 
 
 def learn_svm(background: Background, _: Mailbox, __: NoParams, progress: Progress) -> Learned:
@@ -29,15 +29,16 @@ def base_model(background: Background) -> LinearModel:
     tfidf = TfidfTransformer()
     X = tfidf.fit_transform(background.public_presence)
     svm = LinearSVC(random_state=0).fit(X, background.public_labels)
-    return with_fixed_thresholds(
+    model = with_fixed_thresholds(
         background.public_columns, svm.coef_, svm.intercept_, tfidf.idf_, unknown_scale=0.0
     )
+    return replace(model, wary=True)
 
 
 @lru_cache(maxsize=1)
 def _naive_bayes(background: Background) -> LinearModel:
     X = background.public_presence
     ham, spam = MultinomialNB().fit(X, background.public_labels).feature_log_prob_
-    # Log odds run into the hundreds; this puts a typical message near 1, like an SVM's margin.
-    unit = np.median(np.abs(X @ (spam - ham)) / np.sqrt(np.maximum(X.sum(axis=1), 1))) or 1
-    return with_fixed_thresholds(background.public_columns, (spam - ham) / unit, 0.0)
+    public_spam = X[background.public_labels == SPAM]
+    # Ham from elsewhere reaches about half the margin of the public spam.
+    return from_log_ratios(background.public_columns, spam - ham, public_spam, typical_spam=1.8)

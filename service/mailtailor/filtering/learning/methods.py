@@ -26,7 +26,6 @@ METHODS = {
     "adaptive": Method(
         "Finds each mailbox's share of spam and sets its thresholds. Needs no labels.",
         learn_adaptive,
-        fewest_messages=10,
     ),
     "tpn2": Method(
         "Naive Bayes, iterated positive naive Bayes, then PEBL. Needs the share of spam, p.",

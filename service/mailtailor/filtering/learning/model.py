@@ -6,9 +6,10 @@ from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mailtailor.mail.document import Bag
+from tpn2.adaptive import familiarity
 
 FORMAT = 1
 MOST_FEATURES = 45_000  # keeps a stored model under 500 KB
@@ -16,7 +17,10 @@ MOST_FEATURES = 45_000  # keeps a stored model under 500 KB
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """margin = weights . normalize(presence * scales) + intercept; higher is spammier."""
+    """margin = weights . normalize(presence * scales) + intercept; higher is spammier.
+
+    A `wary` model shrinks that margin towards 0 for a message of mostly unlisted features.
+    """
 
     features: NDArray[np.int64]  # sorted and distinct
     weights: NDArray[np.float32]
@@ -27,20 +31,25 @@ class LinearModel:
     # A spam threshold of ham_margins[i] is expected to lose the share ham_losses[i] of the ham.
     ham_losses: NDArray[np.float64]  # rising
     ham_margins: NDArray[np.float64]  # falling
+    wary: bool = False
 
     def margins(self, bags: Sequence[Bag]) -> NDArray[np.float64]:
         if not bags:
             return np.empty(0)
         weights, scales = self._look_up(np.concatenate([bag.features for bag in bags]))
-        rows = np.repeat(np.arange(len(bags)), [len(bag.features) for bag in bags])
+        sizes = [len(bag.features) for bag in bags]
+        rows = np.repeat(np.arange(len(bags)), sizes)
         sums = np.bincount(rows, weights * scales, len(bags))
         lengths = np.sqrt(np.bincount(rows, scales * scales, len(bags)))
-        return sums / np.where(lengths > 0, lengths, 1) + self.intercept
+        margins = sums / np.where(lengths > 0, lengths, 1) + self.intercept
+        return margins * self._trust(np.bincount(rows, scales > 0, len(bags)), sizes)
 
-    def terms(self, bag: Bag) -> NDArray[np.float64]:
-        """What each of the bag's features adds to its margin."""
+    def terms(self, bag: Bag) -> tuple[NDArray[np.float64], float]:
+        """What each of the bag's features adds to its margin, and what the intercept does."""
         weights, scales = self._look_up(bag.features)
-        return weights * scales / (float(np.linalg.norm(scales)) or 1)
+        trust = float(self._trust(np.count_nonzero(scales), len(scales)))
+        length = float(np.linalg.norm(scales)) or 1
+        return trust * weights * scales / length, trust * float(self.intercept)
 
     def spam_above(self, max_ham_lost: float) -> float:
         return float(np.interp(np.log(max_ham_lost), np.log(self.ham_losses), self.ham_margins))
@@ -74,7 +83,7 @@ class LinearModel:
         """Raise ValueError unless this can score. For a model that comes from outside."""
         words = self.features, self.weights, self.scales
         curve = self.ham_losses, self.ham_margins
-        numbers = self.unknown_scale, self.intercept, self.ham_below
+        numbers = self.unknown_scale, self.intercept, self.ham_below, self.wary
         if not (
             all(np.isfinite(part).all() for part in (*words, *curve, *numbers))
             and all(part.shape == (len(self.features),) for part in words)
@@ -84,6 +93,9 @@ class LinearModel:
             and (self.ham_losses > 0).all()
         ):
             raise ValueError("the model's arrays don't fit together")
+
+    def _trust(self, listed: ArrayLike, features: ArrayLike) -> NDArray[np.float64] | float:
+        return familiarity(listed, features) if self.wary else 1.0
 
     def _look_up(
         self, features: NDArray[np.int64]

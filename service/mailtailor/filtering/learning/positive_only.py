@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from mailtailor.filtering.learning.inputs import HAM, SPAM, Background, Learned, Mailbox, Progress
 from mailtailor.filtering.learning.matrix import presence, vocabulary
 from mailtailor.filtering.learning.params import NoParams
-from mailtailor.filtering.learning.thresholds import with_fixed_thresholds
+from mailtailor.filtering.learning.thresholds import from_log_ratios, with_fixed_thresholds
 from tpn2 import BiasedSVM, RocchioSVM, SpyEM
 
 
@@ -52,10 +52,8 @@ def learn_spy_em(
     progress("s-em", 0.1)
     learner = SpyEM(**params.model_dump(), random_state=0)
     learner.fit(X, labels == SPAM, known_negatives=labels == HAM)
-    # Log odds run into the hundreds; this puts a typical message near 1, like an SVM's margin.
-    weights = learner.coef_.ravel()
-    unit = np.median(np.abs(X @ weights) / np.sqrt(np.maximum(X.sum(axis=1), 1))) or 1
-    return Learned(with_fixed_thresholds(columns, weights / unit, 0.0))
+    # It has learnt from this user's ham, which stays under a quarter of the known spam's margin.
+    return Learned(from_log_ratios(columns, learner.coef_, X[labels == SPAM], typical_spam=3.6))
 
 
 def learn_rocchio_svm(

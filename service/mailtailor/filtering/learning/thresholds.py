@@ -2,12 +2,14 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 
 from mailtailor.filtering.learning.model import LinearModel
 
 HAM_LOSSES = np.array([0.0001, 0.001, 0.005, 0.01, 0.05, 0.2])
-# An SVM's training spam lies at +1, so these ask for more the less ham may be lost.
-SVM_MARGINS = np.array([1.5, 1.1, 0.8, 0.65, 0.3, 0.0])
+# An SVM's training spam lies at +1, so these ask for more the less ham may be lost. They are set
+# for ham from another source than the corpora, which scores far higher than held-out public ham.
+SVM_MARGINS = np.array([1.5, 1.15, 0.9, 0.75, 0.35, 0.0])
 
 
 def with_fixed_thresholds(
@@ -27,3 +29,15 @@ def with_fixed_thresholds(
         ham_losses=HAM_LOSSES,
         ham_margins=SVM_MARGINS,
     ).pruned()
+
+
+def from_log_ratios(
+    columns: NDArray[np.int64], ratios: ArrayLike, spam: csr_array, typical_spam: float
+) -> LinearModel:
+    """Naive Bayes on an SVM's scale: the median row of `spam` gets the margin `typical_spam`.
+
+    Its own log odds run into the hundreds, and say little of the chance of an error.
+    """
+    weights = np.ravel(ratios)
+    median = np.median(spam @ weights / np.sqrt(np.maximum(spam.sum(axis=1), 1)))
+    return with_fixed_thresholds(columns, weights * typical_spam / (abs(median) or 1), 0.0)

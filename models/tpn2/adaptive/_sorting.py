@@ -3,30 +3,30 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
+from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.utils import check_random_state
 
-from tpn2._base import UNLABELLED, Floats, Matrix, Seed
+from tpn2._base import UNLABELLED, Floats, Mask, Matrix
 from tpn2.adaptive._bayes import HeldOutBayes
 from tpn2.adaptive._examples import Examples, document_frequency, rarity
 from tpn2.adaptive._graph import Graph
 from tpn2.adaptive._linear import fit_linear, unit_rows
 
 BLOCK = 2500  # messages sorted together; this bounds the graph, which is quadratic
-KNOWN_PER_CLASS = 4000
-ROUNDS = 6
+KNOWN_PER_CLASS = 4000  # bounds the time, however large the corpora
+FIRST_ALPHA = 2.0  # strong, since the mailbox is unlike the mail that this model learns from
+GRAPH_LEANING = 0.3  # a power: telling words link messages a little more than neutral ones
+ROUNDS = 6  # the sorting has settled by then
 SHARPNESS = 16  # from a score to the log-odds of spam
-FIRST_PART = 0.5  # of the first opinion in every later score
-FIRST_SHIFT, SHIFT = 0.1, 0.07  # the zero of both lies a little on the side of spam
-FIRST_ALPHA = 2.0
-FAMILY_POWER = 0.5
-LABEL_WEIGHT = 3.0
+# Naive Bayes learns what lies this little below 0 as spam. It offsets the drift to ham.
+HEAD_START = 0.05
+PRIOR_PART, WIDEST_PRIOR = 0.04, 2  # the log-odds of the share found so far count, within bounds
 OVERRULED = 0.4  # the share of walks that must end at a correction for it to carry over
-SURE_SPAM = 0.6
-SURE_HAM = 0.2  # as a share of the median ham's score
-DOUBT = 0.05
+
+FAMILY_POWER = 0.6  # a family of n weighs n^0.4: one long thread is not all of a user's ham
+LABEL_WEIGHT = 3.0  # in sure guesses
+SURE_SPAM = 0.5  # the score from which a guess has its full weight
+SURE_HAM = 0.2  # the same, as a share of the median ham's score
 
 Labels = NDArray[np.int_]  # 1, 0 or UNLABELLED
 
@@ -38,14 +38,20 @@ class Sorting:
     scores: Floats  # above 0 for spam
     family: NDArray[np.intp]
 
+    @property
+    def spam(self) -> Mask:
+        return self.scores > 0
+
+    @property
+    def log_odds_of_spam(self) -> float:
+        return _log_odds_of_spam(self.scores)
+
     def examples(self, X: Matrix) -> Examples:
-        """A guess weighs as much as it is sure, and a whole family as much as one message."""
-        spam = self.scores > DOUBT
-        typical_ham = 1.0 if spam.all() else np.median(DOUBT - self.scores[~spam])
-        sure = np.where(spam, SURE_SPAM, SURE_HAM * typical_ham + 1e-9)
-        weight = np.minimum(np.abs(self.scores - DOUBT) / sure, 1) ** 2
-        weight = np.where(self.labels == UNLABELLED, weight, LABEL_WEIGHT)
-        return Examples(X, spam, weight / np.bincount(self.family)[self.family])
+        """The mailbox with its guessed labels. A guess weighs as much as it is sure."""
+        typical_ham = 1.0 if self.spam.all() else -np.median(self.scores[~self.spam])
+        sure = np.where(self.spam, SURE_SPAM, SURE_HAM * typical_ham + 1e-9)
+        sureness = np.minimum(np.abs(self.scores) / sure, 1) ** 2
+        return Examples(X, self.spam, sureness * _weights(self.labels, self.family))
 
 
 def sort_mailbox(
@@ -65,17 +71,18 @@ def sort_mailbox(
 
 
 def _sort_block(known: Examples, X: Matrix, labels: Labels) -> Sorting:
-    scale = rarity(known.X, X)
-    graph = Graph(unit_rows(X, scale), anchors=unit_rows(known.X[known.spam], scale))
-    first_opinion = _first_opinion(known, X, scale)
-
-    weight = np.where(labels == UNLABELLED, 1, LABEL_WEIGHT)
-    weight = weight / np.bincount(graph.family)[graph.family] ** FAMILY_POWER
+    scale, leaning = rarity(known.X, X), known.leaning()
+    first_opinion = _first_opinion(known, X, scale * np.sqrt(leaning))
+    links = scale * leaning**GRAPH_LEANING
+    graph = Graph(unit_rows(X, links), anchors=unit_rows(known.X[known.spam], links))
+    weight = _weights(labels, graph.family)
     bayes = HeldOutBayes(known, X.multiply(scale > 0).tocsr(), graph.family, weight)
-    scores = _corrected(graph.smooth(first_opinion) + FIRST_SHIFT, labels, graph)
+
+    scores = _corrected(graph.smooth(first_opinion) - HEAD_START, labels, graph)
     for _ in range(ROUNDS):
-        evidence = bayes.scores(expit(SHARPNESS * scores)) + FIRST_PART * first_opinion
-        scores = _corrected(graph.smooth(evidence) + SHIFT, labels, graph)
+        evidence = first_opinion + bayes.scores(expit(SHARPNESS * (scores + HEAD_START)))
+        prior = PRIOR_PART * np.clip(_log_odds_of_spam(scores), -WIDEST_PRIOR, WIDEST_PRIOR)
+        scores = _corrected(graph.smooth(evidence) + prior, labels, graph)
     return Sorting(labels, first_opinion, scores, graph.family)
 
 
@@ -85,9 +92,9 @@ def _first_opinion(known: Examples, X: Matrix, scale: Floats) -> Floats:
     if not words.any():
         return np.zeros(X.shape[0])
     half = known.weight.sum() / 2
-    scale = scale * np.sqrt(known.leaning())
     model = fit_linear(known.columns(words).weighing(half, half), scale[words], FIRST_ALPHA)
-    return model.margins(X[:, words])
+    # A positive intercept says only that the known ham is narrow, and would condemn all other ham.
+    return model.margins(X[:, words]) - max(model.intercept, 0)
 
 
 def _corrected(scores: Floats, labels: Labels, graph: Graph) -> Floats:
@@ -101,27 +108,11 @@ def _corrected(scores: Floats, labels: Labels, graph: Graph) -> Floats:
     return np.where(labelled & (side * scores < 1), side, scores)
 
 
-def guess_labels(
-    X: Matrix,
-    y: ArrayLike,
-    sample_weight: ArrayLike | None = None,
-    *,
-    groups: ArrayLike,
-    random_state: Seed = None,
-) -> tuple[Labels, Floats]:
-    """Label the unlabelled rows, one group at a time, and weigh each guess by how sure it is.
+def _weights(labels: Labels, family: NDArray[np.intp]) -> Floats:
+    weight = np.where(labels == UNLABELLED, 1, LABEL_WEIGHT)
+    return np.asarray(weight / np.bincount(family)[family] ** FAMILY_POWER)
 
-    `y` holds 1 for spam, 0 for ham and -1 for unlabelled. `Adaptive.fit` begins by doing this to
-    the other users' mailboxes. To fit many users, do it once and pass on the labels and weights.
-    """
-    X, labels, groups = csr_array(X, dtype=float), np.array(y, int), np.asarray(groups)
-    weight = np.ones(len(labels)) if sample_weight is None else np.array(sample_weight, float)
-    random = check_random_state(random_state)
-    unlabelled = labels == UNLABELLED
-    known = Examples(X, labels == 1, weight)[~unlabelled]
-    for group in dict.fromkeys(groups[unlabelled].tolist()):
-        rows = unlabelled & (groups == group)
-        guesses = sort_mailbox(known, X[rows], labels[rows], random).examples(X[rows])
-        labels[rows] = guesses.spam
-        weight[rows] *= guesses.weight
-    return labels, weight
+
+def _log_odds_of_spam(scores: Floats) -> float:
+    spam = (scores > 0).sum()
+    return float(np.log((spam + 1) / (len(scores) - spam + 1)))
