@@ -11,7 +11,6 @@ from tpn2.adaptive._examples import Examples
 # imbalance also makes a doubtful cluster drift to ham, which is the cheaper mistake.
 OWN_PART = np.array([0.98, 0.55])
 HALF_AT = np.array([30, 100])
-FEW_KNOWN = 300  # a class with this many known messages has half the say that a large one has
 PRIOR_COUNT = 9  # a word must be seen about this often before it leans far to either side
 
 
@@ -22,7 +21,7 @@ class HeldOutBayes:
         self, known: Examples, X: Matrix, family: NDArray[np.intp], weight: Floats
     ) -> None:
         counts = known.word_counts()
-        say = known.class_weights() / (known.class_weights() + FEW_KNOWN)
+        say = known.say()
         self._own_part, self._half_at = 1 - say * (1 - OWN_PART), say * HALF_AT
         self._prior = PRIOR_COUNT / (counts.sum() + X.sum() + 1)
         self._X, self._weight = X, weight
@@ -32,9 +31,9 @@ class HeldOutBayes:
         pairs = family[self._row].astype(np.int64) * X.shape[1] + X.indices
         self._family_word = np.unique(pairs, return_inverse=True)[1]
 
-    def scores(self, chance_of_spam: Floats) -> Floats:
-        """The mean log ratio of each message's words."""
-        ratio = self._chances(1, chance_of_spam) / self._chances(0, 1 - chance_of_spam)
+    def scores(self, as_ham: Floats, as_spam: Floats) -> Floats:
+        """The mean log ratio of each message's words, given how far each counts as either class."""
+        ratio = self._chances(1, as_spam) / self._chances(0, as_ham)
         sums = np.bincount(self._row, self._X.data * np.log(ratio), self._X.shape[0])
         return np.asarray(sums / np.maximum(self._X.sum(axis=1), 1e-9))
 

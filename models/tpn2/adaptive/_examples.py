@@ -9,6 +9,7 @@ from scipy.sparse import vstack
 
 from tpn2._base import Floats, Mask, Matrix
 
+FEW = 300  # a class of this many messages has half the say that a large one has
 LEAST_LEANING = 0.2  # a neutral word may yet matter in the company of others
 
 
@@ -35,6 +36,10 @@ class Examples:
 
     def class_weights(self) -> Floats:
         return np.bincount(self.spam, self.weight, 2).astype(float)
+
+    def say(self) -> Floats:
+        """How far each class is to be believed, from 0 to 1."""
+        return self.class_weights() / (self.class_weights() + FEW)
 
     def weighing(self, ham: float, spam: float) -> Self:
         """The same rows, with these totals for the two classes."""

@@ -26,7 +26,9 @@ OVERRULED = 0.4  # the share of walks that must end at a correction for it to ca
 FAMILY_POWER = 0.6  # a family of n weighs n^0.4: one long thread is not all of a user's ham
 LABEL_WEIGHT = 3.0  # in sure guesses
 SURE_SPAM = 0.5  # the score from which a guess has its full weight
-SURE_HAM = 0.2  # the same, as a share of the median ham's score
+# The same for ham, as a share of the median ham's score: with no known mail, and with plenty.
+# Little known mail finds little of the spam, and the rest must not be learnt as ham meanwhile.
+SURE_HAM = 1.2, 0.2
 
 Labels = NDArray[np.int_]  # 1, 0 or UNLABELLED
 
@@ -37,6 +39,7 @@ class Sorting:
     first_opinion: Floats  # of the known mail alone
     scores: Floats  # above 0 for spam
     family: NDArray[np.intp]
+    say: float  # of the known mail, from 0 to 1
 
     @property
     def spam(self) -> Mask:
@@ -48,9 +51,8 @@ class Sorting:
 
     def examples(self, X: Matrix) -> Examples:
         """The mailbox with its guessed labels. A guess weighs as much as it is sure."""
-        typical_ham = 1.0 if self.spam.all() else -np.median(self.scores[~self.spam])
-        sure = np.where(self.spam, SURE_SPAM, SURE_HAM * typical_ham + 1e-9)
-        sureness = np.minimum(np.abs(self.scores) / sure, 1) ** 2
+        of_spam = np.clip(self.scores / SURE_SPAM, 0, 1) ** 2
+        sureness = of_spam + _sureness_of_ham(self.scores, self.say)
         return Examples(X, self.spam, sureness * _weights(self.labels, self.family))
 
 
@@ -58,19 +60,19 @@ def sort_mailbox(
     known: Examples, X: Matrix, labels: Labels, random: np.random.RandomState
 ) -> Sorting:
     known = known.at_most(KNOWN_PER_CLASS, KNOWN_PER_CLASS, random)
-    size = len(labels)
+    size, say = len(labels), float(known.say().min())
     first_opinion, scores, family = np.zeros(size), np.zeros(size), np.zeros(size, np.intp)
     order = random.permutation(size)
     blocks = -(-size // BLOCK)
     for block in range(blocks):
         rows = order[block::blocks]
-        part = _sort_block(known, X[rows], labels[rows])
+        part = _sort_block(known, X[rows], labels[rows], say)
         first_opinion[rows], scores[rows] = part.first_opinion, part.scores
         family[rows] = part.family + block * BLOCK
-    return Sorting(labels, first_opinion, scores, family)
+    return Sorting(labels, first_opinion, scores, family, say)
 
 
-def _sort_block(known: Examples, X: Matrix, labels: Labels) -> Sorting:
+def _sort_block(known: Examples, X: Matrix, labels: Labels, say: float) -> Sorting:
     scale, leaning = rarity(known.X, X), known.leaning()
     first_opinion = _first_opinion(known, X, scale * np.sqrt(leaning))
     links = scale * leaning**GRAPH_LEANING
@@ -80,10 +82,11 @@ def _sort_block(known: Examples, X: Matrix, labels: Labels) -> Sorting:
 
     scores = _corrected(graph.smooth(first_opinion) - HEAD_START, labels, graph)
     for _ in range(ROUNDS):
-        evidence = first_opinion + bayes.scores(expit(SHARPNESS * (scores + HEAD_START)))
+        as_spam = expit(SHARPNESS * (scores + HEAD_START))
+        evidence = first_opinion + bayes.scores(_sureness_of_ham(scores, say), as_spam)
         prior = PRIOR_PART * np.clip(_log_odds_of_spam(scores), -WIDEST_PRIOR, WIDEST_PRIOR)
         scores = _corrected(graph.smooth(evidence) + prior, labels, graph)
-    return Sorting(labels, first_opinion, scores, graph.family)
+    return Sorting(labels, first_opinion, scores, graph.family, say)
 
 
 def _first_opinion(known: Examples, X: Matrix, scale: Floats) -> Floats:
@@ -106,6 +109,11 @@ def _corrected(scores: Floats, labels: Labels, graph: Graph) -> Floats:
         overruled = (np.abs(pull) > OVERRULED) & (pull * scores < pull * pull)
         scores = np.where(overruled, pull, scores)
     return np.where(labelled & (side * scores < 1), side, scores)
+
+
+def _sureness_of_ham(scores: Floats, say: float) -> Floats:
+    ham, sure = scores[scores < 0], np.interp(say, (0, 1), SURE_HAM)
+    return np.clip(scores / (sure * np.median(ham) if len(ham) else -1), 0, 1) ** 2
 
 
 def _weights(labels: Labels, family: NDArray[np.intp]) -> Floats:

@@ -10,9 +10,9 @@ HAM_LOSSES = np.geomspace(1e-5, 0.5, 48)
 THRESHOLDS = np.linspace(-2, 3, 201)
 
 # The margins below are those of least squares, where spam gathers at 1.
-EVEN_ODDS, ODDS_WIDTH = 0.0, 0.05  # where, and how quickly, a sorting's score stops meaning ham
+EVEN_ODDS, ODDS_WIDTH = -0.04, 0.05  # where, and how quickly, a sorting's score stops meaning ham
 # A margin is blurred by this part of its distance from the ceiling, where margins crowd together.
-BLUR, CEILING, LEAST_DISTANCE = 0.065, 1.15, 0.2
+BLUR, CEILING, LEAST_DISTANCE = 0.04, 1.15, 0.2
 # A part of a message that stands for the ham yet to come, and decides alone if there was none.
 UNSEEN_HAM, UNSEEN_MARGIN, UNSEEN_BLUR = 0.4, 0.6, 0.09
 

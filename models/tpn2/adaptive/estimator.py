@@ -12,7 +12,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, check_non_negative
 
 from tpn2._base import UNLABELLED, BinaryClassifier, Floats, Matrix, Seed, check_known_labels
-from tpn2.adaptive._caution import caveat, reason_not_to_adapt
+from tpn2.adaptive._caution import caveat, reason_not_to_adapt, reason_to_distrust
 from tpn2.adaptive._distilling import Lesson, distil
 from tpn2.adaptive._examples import Examples, rarity
 from tpn2.adaptive._linear import Linear, familiarity
@@ -124,26 +124,24 @@ class Adaptive(BinaryClassifier):
         known = Examples(others, guessed == 1, weight)
         sorting = sort_mailbox(known, mailbox, labels[own], random)
         reason = reason_not_to_adapt(sorting, known, mailbox)
-        self.adapted_ = reason is None
-        self.warning_ = reason or caveat(sorting)
-        if self.adapted_:
-            self._adapt(known, mailbox, sorting, random)
-        else:
+        if not reason:
+            lesson = Lesson.personal(known, sorting.examples(mailbox), random)
+            held_out = lesson.held_out_margins(sorting.family, random)
+            reason = reason_to_distrust(sorting, held_out)
+        if reason:
             self._fall_back(known)
-        self.offset_ = float(self.threshold(self.max_ham_lost))
+        else:
+            self._keep(lesson.learn(), thresholds(held_out, chance_of_ham(sorting)))
+            self._record(sorting, mailbox)
+        self.adapted_, self.warning_ = not reason, reason or caveat(sorting)
         return self
 
-    def _adapt(
-        self, known: Examples, X: Matrix, sorting: Sorting, random: np.random.RandomState
-    ) -> None:
-        lesson = Lesson.personal(known, sorting.examples(X), random)
-        held_out, ham = lesson.held_out_margins(sorting.family, random), chance_of_ham(sorting)
-        self._keep(lesson.learn(), thresholds(held_out, ham))
+    def _record(self, sorting: Sorting, X: Matrix) -> None:
         self.spam_share_: float | None = float(sorting.spam.mean())
         self.stages_ = [
             Stage("first-opinion", 1, int((sorting.first_opinion > 0).sum())),
             Stage("sorting", ROUNDS, int(sorting.spam.sum())),
-            Stage("final", 1, int((self._margins(X) > self.threshold(self.max_ham_lost)).sum())),
+            Stage("final", 1, int((self._margins(X) > self.offset_).sum())),
         ]
 
     def _fall_back(self, known: Examples) -> None:
@@ -157,6 +155,7 @@ class Adaptive(BinaryClassifier):
         self.scale_, self.coef_ = model.scale, model.coef[np.newaxis]
         self.intercept_ = np.array([model.intercept - zero])
         self._thresholds = np.maximum(curve - zero, LEAST_THRESHOLD)
+        self.offset_ = float(self.threshold(self.max_ham_lost))
 
     def threshold(self, max_ham_lost: ArrayLike) -> Floats:
         """The margin that this share of the user's ham is expected to exceed."""
