@@ -73,7 +73,9 @@ def test_sender(header, sender):
     assert read(b"From: %s\n\n" % header).sender == sender
 
 
-@pytest.mark.parametrize("date", [b"", b"yesterday", b"1 Jan 2147483647 00:00:00 +0000"])
+@pytest.mark.parametrize(
+    "date", [b"", b"yesterday", b"1 Jan 2147483647 00:00:00 +0000", b"31 Dec 9999 23:59:59 -1200"]
+)
 def test_a_bad_date_is_none(date):
     assert read(b"Date: %s\n\ntext" % date).date is None
 

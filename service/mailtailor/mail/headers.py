@@ -60,7 +60,7 @@ def read_heading(fields: Fields) -> Heading:
         sender=sender,
         sender_name=name,
         subject=" ".join(_SPAM_TAG.sub(" ", " ".join(parsed.subject.split())).split()),
-        date=None if _HUGE_NUMBER.search(parsed.date) else parsed.date_parsed,
+        date=_date(parsed),
         reply_to=_address_in(fields.get(b"reply-to", b"").decode(errors="replace")),
         list_id=list_id.rpartition("<")[2].rstrip(">").lower(),
     )
@@ -78,6 +78,13 @@ def read_filename(fields: Fields) -> str:
 def _parse(fields: Fields, *names: bytes) -> PyMailMetadata:
     head = b"".join([b"%s: %s\n" % (name, fields.get(name, b"")) for name in names])
     return parse_email(head + b"\n", mode="metadata")
+
+
+def _date(parsed: PyMailMetadata) -> datetime | None:
+    try:
+        return None if _HUGE_NUMBER.search(parsed.date) else parsed.date_parsed
+    except (ValueError, OverflowError):  # a year that Python doesn't have
+        return None
 
 
 def _address_in(text: str) -> str:
