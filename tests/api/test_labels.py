@@ -118,3 +118,36 @@ def test_an_explanation_adds_up_to_the_margin(alice):
     assert terms[0]["kind"] == "label"
     assert "meeting7" in {term.get("word") for term in terms}
     assert item["base_score"] == base_score
+
+
+LONG = " ".join(f"meeting{n}" for n in range(150))
+
+
+@pytest.mark.parametrize(
+    ("labelled", "other", "carries_over"),
+    [
+        pytest.param(
+            message(f"{LONG} https://bank.example.net/"),
+            message(f"{LONG} https://bank.example.org/"),
+            False,
+            id="the notice that phishing copied",
+        ),
+        pytest.param(
+            message(f"pills {WORDS}", sender="a@example.org"),
+            message(f"thanks that works now {WORDS}", sender="b@example.org"),
+            False,
+            id="another short post above the same footer",
+        ),
+        pytest.param(
+            message(f"{LONG} https://pills.example/", sender="a@example.org"),
+            message(f"{LONG} https://pills.example/", sender="b@example.net"),
+            True,
+            id="the same spam from another sender",
+        ),
+    ],
+)
+def test_ham_carries_over_more_readily_than_spam(alice, labelled, other, carries_over):
+    alice.upload("alice", [labelled], label="ham")
+    assert alice.classify("alice", [other])[0]["by_label"] == "ham"
+    alice.upload("alice", [labelled], label="spam")
+    assert alice.classify("alice", [other])[0]["by_label"] == ("spam" if carries_over else None)

@@ -32,7 +32,7 @@ def create_api(service: Service) -> FastAPI:
         app.include_router(room.router)
     answer_with_problems(app)
     # The last one added sees a request first.
-    app.add_middleware(Express, service, mail.CLASSIFY_ROUTE)
+    app.add_middleware(Express, service, mail.router)
     app.add_middleware(Authenticate, service)
     app.add_middleware(LimitBodies, service.settings.max_json_size)
     app.add_middleware(Observe)

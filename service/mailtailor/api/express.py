@@ -4,22 +4,23 @@ Routing and validation cost more than scoring does. The answer is that of the or
 """
 
 import re
+from functools import partial
 
+from anyio import to_thread
+from fastapi import APIRouter
 from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mailtailor.api.parameters import require_for_name
 from mailtailor.errors import Problem
 from mailtailor.filtering import access
-from mailtailor.filtering.classify import classify_message
+from mailtailor.filtering.classify import classify_message, has_labels
 from mailtailor.filtering.service import Service
 from mailtailor.filtering.uploads import MESSAGE
 from mailtailor.web.limits import allow
 from mailtailor.web.problems import response_to
-from mailtailor.web.threads import read_briefly
 
 LONGEST = 2**16  # bytes; a longer message could hold up the event loop
 
@@ -27,8 +28,9 @@ _PATH = re.compile(r"/v1/users/([^/]+)/classify")
 
 
 class Express:
-    def __init__(self, app: ASGIApp, service: Service, route: BaseRoute) -> None:
-        self._app, self._service, self._route = app, service, route
+    def __init__(self, app: ASGIApp, service: Service, router: APIRouter) -> None:
+        self._app, self._service = app, service
+        (self._route,) = (r for r in router.routes if getattr(r, "name", "") == "classify_mail")
         self._longest = min(LONGEST, service.settings.max_message_size)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,8 +57,7 @@ class Express:
         service = self._service
         await require_for_name(service, request.state.key, access.CLASSIFY, name)
         allow(request.scope, self._longest)
-        raw = await request.body()
-        scored = await read_briefly(
-            self._service, lambda: classify_message(self._service, name, raw)
-        )
+        work = partial(classify_message, service, name, await request.body())
+        is_brief = service.db.is_local and not has_labels(service, name)
+        scored = work() if is_brief else await to_thread.run_sync(work)
         return Response(to_json({"items": [scored]}), media_type="application/json")

@@ -20,8 +20,9 @@ from mailtailor.api.parameters import (
     TaughtUser,
     TheService,
     body_of,
+    require_for_name,
 )
-from mailtailor.filtering import ingest, labels, mailbox
+from mailtailor.filtering import access, ingest, labels, mailbox
 from mailtailor.filtering.classify import Scored, Unscored, classify
 from mailtailor.filtering.paging import Page
 from mailtailor.filtering.scoring import Verdict
@@ -80,9 +81,6 @@ async def classify_mail(
         return Response(await in_thread_for(upload, answer), media_type="application/json")
 
 
-CLASSIFY_ROUTE = router.routes[-1]
-
-
 @router.post("/mailbox", openapi_extra=body_of(MAIL_CONTENT))
 async def add_mail(
     request: Request,
@@ -93,6 +91,8 @@ async def add_mail(
 ) -> ingest.Receipt:
     """Add mail to a mailbox, creating the user. Sending it again adds nothing."""
     async with received(request, service.settings, space) as upload:
+        # Again, since the name may have passed to another user while the body arrived.
+        await require_for_name(service, request.state.key, access.TEACH, user)
         return await in_thread_for(
             upload, lambda: ingest.add_to_mailbox(service, user, upload, labelling)
         )

@@ -13,7 +13,7 @@ _SCORED = {"id": _ID, "score": 0.81, "verdict": "spam", "margin": 1.47}
 _MODEL = {"model": "personal", "model_version": 3}
 
 EXAMPLES: dict[str, dict[str, Any]] = {
-    "Classified": {"items": [_SCORED | _MODEL | {"spam_threshold": 0.68}]},
+    "Classified": {"items": [_SCORED | _MODEL | {"spam_threshold": 0.68, "by_label": None}]},
     "Job": {
         "id": "0646f0c3a1b2c39f8e7d6c5b",
         "state": "running",

@@ -31,6 +31,8 @@ class Term:
 
 @dataclass(slots=True)
 class Scored:
+    """`by_label` is the user's label of this message or a near copy, which overrules the model."""
+
     id: str
     score: float
     verdict: Verdict
@@ -38,6 +40,7 @@ class Scored:
     model: ModelKind
     model_version: int
     spam_threshold: float
+    by_label: Label | None
     base_score: float | None = None
     explanation: list[Term] | None = None
 
@@ -73,7 +76,7 @@ def classify(
 
 def classify_message(service: Service, name: str, raw: bytes) -> Scored:
     """As `classify`, for one message on its way to delivery. Most often this needs no query."""
-    user, scorer = service.memo.recall(("scorer", name), lambda tx: _for_mail(service, tx, name))
+    user, scorer = _recipient(service, name)
     (document,) = read_messages([raw], service.settings.reading_limits)
     if scorer is None or isinstance(document, Unreadable):
         (result,) = classify(service, name, Upload.of_message(raw))  # which names the cause
@@ -83,19 +86,28 @@ def classify_message(service: Service, name: str, raw: bytes) -> Scored:
     if user and user.label_count:
         with service.db.reading() as tx:
             rulings = near_copies.rulings(tx, user, [document])
-    scored = _scored(scorer, document, *scorer.margins([document], rulings))
+    scored = _scored(scorer, document, scorer.margins([document], rulings)[0], rulings[0])
     metrics.VERDICTS.labels(scored.verdict, scored.model).inc()
     return scored
 
 
-def _for_mail(service: Service, tx: Transaction, name: str) -> tuple[User | None, Scorer | None]:
-    user = people.find(tx, name)
-    takes_mail = user is None or user.space == MAIL
-    return user, scoring.live_scorer(service, tx, user, MAIL) if takes_mail else None
+def has_labels(service: Service, name: str) -> bool:
+    """If so, classifying looks for near copies, of which there may be thousands."""
+    user, _ = _recipient(service, name)
+    return bool(user and user.label_count)
 
 
-def _scored(scorer: Scorer, document: Document, margin: float) -> Scored:
-    origin = scorer.kind, scorer.version, score_of(scorer.spam_above)
+def _recipient(service: Service, name: str) -> tuple[User | None, Scorer | None]:
+    def look_up(tx: Transaction) -> tuple[User | None, Scorer | None]:
+        user = people.find(tx, name)
+        takes_mail = user is None or user.space == MAIL
+        return user, scoring.live_scorer(service, tx, user, MAIL) if takes_mail else None
+
+    return service.memo.recall(("recipient", name), look_up)
+
+
+def _scored(scorer: Scorer, document: Document, margin: float, ruling: Label | None) -> Scored:
+    origin = scorer.kind, scorer.version, score_of(scorer.spam_above), ruling
     return Scored(document.id, score_of(margin), scorer.verdict(margin), margin, *origin)
 
 
@@ -121,7 +133,7 @@ def _classify(
             results.append(Unscored(content.reason))
             continue
         margin, ruling = next(outcomes)
-        scored = _scored(scorer, content, margin)
+        scored = _scored(scorer, content, margin, ruling)
         if base:
             words = words_of(raw, service.settings.reading_limits)
             scored = replace(

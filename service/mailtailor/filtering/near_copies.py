@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailtailor.filtering import scoring
-from mailtailor.filtering.learning.matrix import presence, vocabulary
+from mailtailor.filtering.resemblance import Match, are_near, are_same_spam
 from mailtailor.filtering.scoring import Message, Scorer
 from mailtailor.mail.document import Label
-from mailtailor.mail.likeness import NEAR, fingerprint
+from mailtailor.mail.likeness import fingerprint
 from mailtailor.store import messages
 from mailtailor.store.database import Transaction
 from mailtailor.store.users import User
@@ -23,8 +23,8 @@ def rulings(tx: Transaction, user: User | None, batch: Sequence[Message]) -> lis
         return [None] * len(batch)
     labelled = _candidates(tx, user, batch, labelled=True)
     own = {message.id: message.label for message in labelled}
-    like_ham = _has_near_copy(batch, [m for m in labelled if m.label == "ham"])
-    like_spam = _has_near_copy(batch, [m for m in labelled if m.label == "spam"])
+    like_ham = _any(are_near, batch, [m for m in labelled if m.label == "ham"])
+    like_spam = _any(are_same_spam, batch, [m for m in labelled if m.label == "spam"])
     return [
         own.get(message.id) or ("ham" if ham else "spam" if spam else None)
         for message, ham, spam in zip(batch, like_ham, like_spam, strict=True)
@@ -34,7 +34,7 @@ def rulings(tx: Transaction, user: User | None, batch: Sequence[Message]) -> lis
 def spread(tx: Transaction, user: User, scorer: Scorer | None, changed: Sequence[Message]) -> None:
     """Bring up to date the unlabelled mail that these changed or deleted labels bear on."""
     unlabelled = _candidates(tx, user, changed, labelled=False)
-    ids, near = {message.id for message in changed}, _has_near_copy(unlabelled, changed)
+    ids, near = {message.id for message in changed}, _any(are_near, unlabelled, changed)
     affected = [m for m, is_near in zip(unlabelled, near, strict=True) if is_near or m.id in ids]
     for start in range(0, len(affected), CHUNK):
         batch = affected[start : start + CHUNK]
@@ -49,21 +49,11 @@ def _candidates(
     return messages.sharing_a_band(tx, user.id, ids, fingerprints, labelled=labelled)
 
 
-def _has_near_copy(batch: Sequence[Message], others: Sequence[Message]) -> NDArray[np.bool_]:
+def _any(match: Match, batch: Sequence[Message], others: Sequence[Message]) -> NDArray[np.bool_]:
+    """For each of the batch, whether it matches any of the others."""
     found = np.zeros(len(batch), bool)
-    for i in range(0, len(batch), CHUNK):
-        for j in range(0, len(others), CHUNK):
-            found[i : i + CHUNK] |= _near(batch[i : i + CHUNK], others[j : j + CHUNK]).any(axis=1)
+    rows, columns = [m.bag for m in batch], [m.bag for m in others]
+    for i in range(0, len(rows), CHUNK):
+        for j in range(0, len(columns), CHUNK):
+            found[i : i + CHUNK] |= match(rows[i : i + CHUNK], columns[j : j + CHUNK]).any(axis=1)
     return found
-
-
-def _near(rows: Sequence[Message], columns: Sequence[Message]) -> NDArray[np.bool_]:
-    left, right = [m.bag for m in rows], [m.bag for m in columns]
-    features = vocabulary(min(left, right, key=len))
-    shared = (presence(left, features) @ presence(right, features).T).toarray()
-    sizes = np.add.outer([len(bag.features) for bag in left], [len(bag.features) for bag in right])
-    similar = shared / np.maximum(sizes - shared, 1) >= NEAR
-    # Without this, a pair's outcome would depend on which others the index was asked about.
-    ours, theirs = (np.array([fingerprint(bag) for bag in bags]) for bags in (left, right))
-    near: NDArray[np.bool_] = similar & (ours[:, None] == theirs).any(axis=2)
-    return near
