@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from mailtailor.stamping import Rating, stamp
 from tests.support.api import MBOX
 from tests.support.made_up import about, mbox, message
 
@@ -145,6 +146,30 @@ def test_emptying_junk_keeps_the_label(api):
     api.upload("alice", MAIL[:1], folder="Junk")
     api.upload("alice", MAIL[:1], folder="Trash")
     assert [(m["folder"], m["label"]) for m in stored(api)] == [("Trash", "spam")]
+
+
+def test_mail_that_left_junk_is_no_longer_spam(api):
+    api.add_public_mail()
+    api.train()
+    api.upload("alice", MAIL[:1], folder="Junk")
+    assert api.upload("alice", MAIL[:1], folder="INBOX")["relabelled"] == 1
+    assert [(m["label"], m["decided_by"]) for m in stored(api)] == [(None, "model")]
+    assert api.ok("GET", "/v1/users/alice")["labels"] == 0
+
+
+def test_our_own_verdict_never_becomes_a_label(api):
+    api.upload("alice", [stamp(MAIL[0], Rating("spam", 7.0, "personal"))], folder="Junk")
+    assert [(m["folder"], m["label"]) for m in stored(api)] == [("Junk", None)]
+
+
+def test_dates_at_the_ends_of_time_stop_no_upload(api):
+    dates = [b"31 Dec 9999 23:59:59 -1200", b"31 Dec 9999 23:59:59 +0000", b"1 Jan 0001 0:00 +1400"]
+    assert api.upload("alice", [b"Date: %s\n%s" % (d, MAIL[0]) for d in dates])["added"] == 3
+    page = {"next_cursor": ""}
+    for _ in dates:
+        query = {"sort": "date", "limit": 1, "cursor": page["next_cursor"]}
+        page = api.ok("GET", "/v1/users/alice/messages", params=query)
+    assert page["next_cursor"] is None
 
 
 def test_uploading_again_refreshes_the_row(api):

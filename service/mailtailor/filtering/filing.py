@@ -54,8 +54,8 @@ def into_mailbox(
 
         old_labels = {id: row["label"] for id, row in known.items()}
         labelled = [d for d in written if rows[d.id]["label"] != old_labels.get(d.id)]
-        first_labels = sum(not old_labels.get(d.id) for d in labelled)
-        user = users.note_change(tx, user.id, messages=len(new), labels=first_labels)
+        more = sum(bool(rows[d.id]["label"]) - bool(old_labels.get(d.id)) for d in labelled)
+        user = users.note_change(tx, user.id, messages=len(new), labels=more)
         if labelled:
             near_copies.spread(tx, user, scorer, labelled)
     if labelled:
@@ -73,11 +73,11 @@ def _new_and_changed(
 def _set_folders_and_labels(
     rows: Mapping[str, Row], known: Mapping[str, Row], batch: Sequence[Document], how: Labelling
 ) -> None:
-    """In the batch's order, since it may hold a message twice, from two folders."""
+    """The batch may hold a message twice. Junk comes last: a copy elsewhere is no rescue."""
     for id, row in rows.items():
         old = known.get(id, {})
         row["label"], row["folder"] = old.get("label"), old.get("folder")
-    for document in batch:
+    for document in sorted(batch, key=lambda d: how.folders.label(how.folder_of(d)) == "spam"):
         row = rows[document.id]
         row["label"] = how.label_of(document, row["label"], row["folder"])
         row["folder"] = how.folder_of(document) or row["folder"]

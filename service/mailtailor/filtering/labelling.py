@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from mailtailor.mail.document import Document, Label
-from mailtailor.mail.folders import FolderLabels
+from mailtailor.mail.folders import FolderLabels, is_trash
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,18 @@ class Labelling:
     ) -> Label | None:
         """A folder speaks only as a message arrives in it, and never turns ham into spam.
 
-        So importing a mailbox again doesn't undo a correction.
+        So importing a mailbox again doesn't undo a correction. Mail that has left Junk, other
+        than for Trash, is no longer known to be spam.
         """
         if self.label == "none":
             return old_label
         if stated := self.label or document.label:
             return stated
-        if old_label == "ham" or self.folder_of(document) == old_folder:
+        folder = self.folder_of(document)
+        if old_label == "ham" or folder in (None, old_folder):
             return old_label
-        return self.folders.label(self.folder_of(document)) or old_label
+        meaning = self.folders.label(folder)
+        if meaning == "spam" and document.called_spam:  # or a mistake of ours would confirm itself
+            return old_label
+        rescued = self.folders.label(old_folder) == "spam" and not is_trash(folder or "")
+        return meaning or (None if rescued else old_label)

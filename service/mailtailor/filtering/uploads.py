@@ -10,9 +10,11 @@ from mailtailor import errors
 from mailtailor.filtering import names
 from mailtailor.mail import containers, svmlight
 from mailtailor.mail.containers import RawMessage, Skipped
+from mailtailor.mail.containers.formats import may_expand
 from mailtailor.mail.document import Document, Label, Unreadable
 from mailtailor.mail.reading import read_messages
 from mailtailor.settings import Settings
+from mailtailor.stamping import is_stamped_as_spam
 from mailtailor.store.spaces import MAIL
 
 MESSAGE = "message/rfc822"
@@ -43,10 +45,10 @@ class File:
         self.stream.seek(0)
         return size
 
-    def looks_like_svmlight(self) -> bool:
+    def head(self) -> bytes:
         head = self.stream.read(HEAD_BYTES)
         self.stream.seek(0)
-        return svmlight.looks_like_svmlight(head)
+        return head
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,11 @@ class Upload:
 
     def is_quick(self) -> bool:
         """One message, or so little that reading it holds nobody up."""
-        first = self.files[0] if len(self.files) == 1 else None
-        return first is not None and (first.media_type == MESSAGE or first.size() < SMALL_BYTES)
+        if len(self.files) != 1:
+            return False
+        (file,) = self.files
+        is_small = file.size() < SMALL_BYTES and not may_expand(file.head())
+        return file.media_type == MESSAGE or is_small
 
     @cached_property
     def is_svmlight(self) -> bool:
@@ -111,7 +116,7 @@ def _contents(space: str | None) -> str:
 def _is_svmlight(file: File) -> bool:
     if file.media_type == SVMLIGHT:
         return True
-    if not file.looks_like_svmlight():
+    if not svmlight.looks_like_svmlight(file.head()):
         return False
     if file.name:  # browsers don't know the media type
         return True
@@ -151,6 +156,7 @@ def _entries(items: list[RawMessage | Skipped], file: File, settings: Settings) 
             continue
         if isinstance(content := next(contents), Document):
             content.folder, content.label = item.folder, file.label
+            content.called_spam = is_stamped_as_spam(item.data)
         entries.append(Entry(content, item.data))
     return entries
 

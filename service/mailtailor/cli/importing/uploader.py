@@ -1,7 +1,7 @@
 """Sending mail to one user or corpus, in batches that each hold one folder's messages."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, Literal
 
@@ -9,7 +9,6 @@ from mailtailor.cli.client import Client, Refused, path
 from mailtailor.cli.importing.report import Counts, Origin, Report
 from mailtailor.mail.containers import ContainerLimits, RawMessage, Skipped, write_mbox
 from mailtailor.mail.folders import FolderLabels
-from mailtailor.stamping import is_stamped_as_spam
 
 BATCH_MESSAGES = 1000
 BATCH_BYTES = 8 * 2**20
@@ -47,11 +46,7 @@ class Uploader:
         if isinstance(item, Skipped):
             self.report.skip(item)
             return
-        labels = labels or self.plan.folders
-        # Our own verdict filed it in Junk. As a label, a mistake would confirm itself.
-        if is_stamped_as_spam(item.data) and labels.label(item.folder) == "spam":
-            labels = replace(labels, enabled=False)
-        self._batches.setdefault((item.folder, labels), []).append(item)
+        self._batches.setdefault((item.folder, labels or self.plan.folders), []).append(item)
         self._messages += 1
         self._bytes += len(item.data)
         if self._messages >= BATCH_MESSAGES or self._bytes >= BATCH_BYTES:

@@ -68,6 +68,12 @@ def identify(head: bytes) -> Format:
     return Format.UNKNOWN
 
 
+def may_expand(head: bytes) -> bool:
+    """Whether a file that starts so can hold far more than its size."""
+    match = _FORMAT.match(head)
+    return bool(match and match.lastgroup and Format[match.lastgroup] in (*COMPRESSED, *ARCHIVES))
+
+
 def unwrap_emlx(data: bytes) -> bytes:
     """Apple Mail writes a line with the message's length, the message and a property list."""
     length, _, rest = data.partition(b"\n")
