@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from mailtailor.filtering.training import orders
+from mailtailor.filtering.training import orders, running
 from mailtailor.store.database import now
 from tests.support.made_up import about
 
@@ -76,3 +76,14 @@ def test_a_retraining_that_would_lose_labelled_ham_stays_back(api, after):
 
     api.train(method="svm")  # what is asked for always goes live
     assert model_of(api)["version"] == 3
+
+
+def test_a_failed_base_model_waits_to_be_asked_for_again(api, after, monkeypatch):
+    api.send("/v1/corpora/public/messages", about("casino", count=5), label="spam")
+    with monkeypatch.context() as broken:
+        broken.setattr(running, "base_model", None)
+        assert api.finished(api.ok("POST", "/v1/trainings"))["state"] == "failed"
+    assert after(61) == []
+    api.upload("alice", MAIL)
+    tasks = api.ok("GET", f"/v1/jobs/{api.train()['id']}/tasks")["items"]
+    assert [task["user"] for task in tasks] == [None, "alice"]

@@ -3,6 +3,7 @@
 from itertools import islice
 
 from mailtailor.filtering import access, filing
+from mailtailor.filtering.learning.baselines import base_model
 from mailtailor.filtering.service import Service
 from mailtailor.filtering.training import material, running
 from mailtailor.logs import event
@@ -29,6 +30,7 @@ def _add_starter(service: Service) -> None:
         while batch := list(islice(documents, messages.BATCH)):
             filing.into_corpus(tx, corpus, batch)
         shared = material.load_shared(tx, tuple(corpora.listed(tx, spaces.MAIL)), members=())
-        spaces.set_base(tx, spaces.MAIL, running.stored_base(tx, shared))
-        spaces.note_training(tx, spaces.MAIL)
+        base_id = running.stored_base(tx, shared)
+        spaces.set_base(tx, spaces.MAIL, base_id, spaces.changed(tx)[spaces.MAIL])
+    base_model.cache_clear()  # it holds the whole corpus, and a server trains nothing else
     event("starter.added")

@@ -18,18 +18,17 @@ def base_id(tx: Transaction, space: str) -> int | None:
     return found
 
 
-def set_base(tx: Transaction, space: str, model_id: int) -> None:
-    tx.execute(update(spaces).where(spaces.c.name == space).values(base_id=model_id))
+def set_base(tx: Transaction, space: str, model_id: int, last_change: datetime | None) -> None:
+    """The space goes on lagging if a corpus has changed since the `last_change` that was learnt."""
+    known = update(spaces).where(spaces.c.name == space)
+    tx.execute(known.values(base_id=model_id))
+    tx.execute(known.where(spaces.c.changed_at == last_change).values(changed_at=None))
 
 
 def note_change(tx: Transaction, space: str) -> None:
     known = update(spaces).where(spaces.c.name == space)
     if not tx.execute(known.values(changed_at=now())).rowcount:
         tx.execute(insert(spaces).values(name=space, changed_at=now()))
-
-
-def note_training(tx: Transaction, space: str) -> None:
-    tx.execute(update(spaces).where(spaces.c.name == space).values(changed_at=None))
 
 
 def changed(tx: Transaction) -> dict[str, datetime]:
@@ -39,9 +38,11 @@ def changed(tx: Transaction) -> dict[str, datetime]:
 
 
 def due(tx: Transaction, quiet_since: datetime) -> list[str]:
-    in_line = exists().where(
-        tasks.c.user_id.is_(None), tasks.c.space == spaces.c.name, tasks.c.state.in_(UNFINISHED)
+    """A training that failed or was cancelled is not repeated until asked for, or a new change."""
+    given_up = tasks.c.state.in_(("failed", "cancelled")) & (tasks.c.seen_at >= spaces.c.changed_at)
+    tried = exists().where(
+        tasks.c.user_id.is_(None),
+        tasks.c.space == spaces.c.name,
+        tasks.c.state.in_(UNFINISHED) | given_up,
     )
-    return list(
-        tx.scalars(select(spaces.c.name).where(spaces.c.changed_at <= quiet_since, ~in_line))
-    )
+    return list(tx.scalars(select(spaces.c.name).where(spaces.c.changed_at <= quiet_since, ~tried)))

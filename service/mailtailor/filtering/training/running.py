@@ -46,12 +46,11 @@ def _train_base(service: Service, task: Task) -> None:
         locks.take(tx, "jobs")
         if changed_at := spaces.changed(tx).get(task.space):
             users.note_new_corpora(tx, task.space, changed_at)
-        spaces.note_training(tx, task.space)
     shared = material.shared_for(service, task)
     base_model(shared.background)  # cached: the slow part happens outside the transaction
     with service.db.writing() as tx:
         _require_held(tasks.succeed(tx, task, models.BASE_VERSION))
-        spaces.set_base(tx, task.space, stored_base(tx, shared))
+        spaces.set_base(tx, task.space, stored_base(tx, shared), changed_at)
     audit("model.trained", job=task.job_id, space=task.space, version=models.BASE_VERSION)
 
 
