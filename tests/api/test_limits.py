@@ -3,6 +3,7 @@ import socket
 
 import pytest
 
+from mailtailor.filtering.training.orders import MOST_WAITING_FOR_A_USER
 from mailtailor.filtering.uploads import BATCH_MESSAGES
 from tests.support.made_up import about, mbox, message
 
@@ -109,3 +110,14 @@ def test_stalled_uploads_hold_nobody_up_and_store_nothing(server):
     for connection in stalled:
         connection.close()
     server.api.problem(404, "GET", "/v1/users/slow")
+
+
+def test_one_user_cannot_fill_the_queue(api):
+    api.add_public_mail()
+    for user in ("alice", "bob"):
+        api.upload(user, about("garden", count=1))
+    ask = {"headers": api.new_key("user", "alice")}
+    for turn in range(MOST_WAITING_FOR_A_USER):
+        api.ok("POST", "/v1/trainings", json={"method": ("svm", "nbm")[turn % 2]}, **ask)
+    assert "alice" in api.problem(429, "POST", "/v1/trainings", json={"method": "tpn2"}, **ask)
+    api.ok("POST", "/v1/trainings", json={"users": ["bob"]})

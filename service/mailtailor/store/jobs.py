@@ -77,8 +77,9 @@ def last_if_unstarted(tx: Transaction, digest: str) -> str | None:
     return None if tx.execute(spoilt.limit(1)).first() else job_id
 
 
-def count_waiting(tx: Transaction) -> int:
-    return tx.scalar(select(func.count(t.job_id.distinct())).where(t.state == "queued")) or 0
+def count_waiting(tx: Transaction, user_id: int | None = None) -> int:
+    query = select(func.count(t.job_id.distinct())).where(t.state == "queued")
+    return tx.scalar(query if user_id is None else query.where(t.user_id == user_id)) or 0
 
 
 def get(tx: Transaction, job_id: str, user_id: int | None = None) -> Job | None:

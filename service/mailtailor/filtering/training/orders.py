@@ -21,6 +21,7 @@ from mailtailor.store.models import Recipe
 from mailtailor.store.users import User
 
 BASE_RECIPE = Recipe("svm")
+MOST_WAITING_FOR_A_USER = 20  # so that one user's key can't fill the queue
 QUIET_SPELLS_AT_MOST = 60  # a mailbox that is never quiet is retrained after this many
 
 
@@ -41,6 +42,8 @@ def request_training(
             return job_id
         if jobs.count_waiting(tx) >= service.settings.max_queued_jobs:
             raise TooBusy(f"{service.settings.max_queued_jobs} jobs are waiting already.")
+        if chosen and jobs.count_waiting(tx, chosen[0].id) >= MOST_WAITING_FOR_A_USER:
+            raise TooBusy(f"{MOST_WAITING_FOR_A_USER} jobs are waiting for {chosen[0].name!r}.")
         job_id = jobs.add(tx, orders, digest, automatic=False)
     audit("training.requested", job=job_id, method=recipe.method, tasks=len(orders))
     return job_id
