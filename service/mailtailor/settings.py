@@ -1,4 +1,4 @@
-"""Every setting. Each is read from the environment as MAILTAILOR_<NAME>."""
+"""The settings of servers and workers. Each is read from the environment as MAILTAILOR_<NAME>."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Self

@@ -126,7 +126,8 @@ def test_an_evaluation_takes_a_label_file_or_sorted_mail(trained, http):
         return words_on(http.post("/users/alice/evaluation", files=files), status)
 
     rows = [
-        f"Alice;{m['id']};{m['verdict'].replace('unsure', '')}" for m in trained.scores("alice")
+        f"Alice;{m['id']};{'spam' if 'offer' in m['sender'] else 'ham'}"
+        for m in trained.scores("alice")
     ]
     assert "40 ham and 20 spam" in evaluated(labels="\n".join(["user;id;label", *rows]).encode())
     spam, ham = mbox(about("offer", count=3, seed=5)), mbox(about("meeting", count=4, seed=5))

@@ -72,7 +72,7 @@ class Database:
         """A number that changes with every write, by any process. Only SQLite has one."""
         if not self.is_local:
             return None
-        with self._watcher_lock:
+        with self._watcher_lock, _failures_as_problems():
             # It counts the writes of other connections, so this one does nothing else.
             self._watcher = self._watcher or self._engine.raw_connection()
             number: int = self._watcher.execute("PRAGMA data_version").fetchone()[0]
@@ -130,8 +130,8 @@ def _failures_as_problems() -> Iterator[None]:
         raise Conflict("Another request changed the same thing; try again.") from error
     except (exc.DataError, exc.ProgrammingError):
         raise  # a bug of ours, which waiting doesn't cure
-    except exc.DBAPIError as error:
-        cause = str(error.orig).partition("\n")[0]
+    except (exc.DBAPIError, sqlite3.OperationalError) as error:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise Unavailable(f"The database failed: {cause}.") from error
 
 

@@ -29,12 +29,17 @@ def show_upload(visit: TheVisit, user: str = "") -> Response:
 async def upload_mail(
     visit: TheVisit, user: str, label: Literal["spam", "ham", "none", ""] = ""
 ) -> Response:
-    if visit.key.user:
-        await to_thread.run_sync(access.reach, visit.service, visit.key, user)
+    await _require_reach(visit, user)
     async with received(visit.request, visit.service.settings) as sent:
+        await _require_reach(visit, user)  # the name may have passed to another user meanwhile
         # As `mailtailor import` reads them, so that a dropped Junk.mbox means the same.
         upload = Upload([replace(file, name_is_folder=True) for file in sent.files])
         return await in_bulk_thread(lambda: _add(visit, user, upload, Labelling(label or None)))
+
+
+async def _require_reach(visit: Visit, name: str) -> None:
+    if visit.key.user:
+        await to_thread.run_sync(access.reach, visit.service, visit.key, name)
 
 
 def _add(visit: Visit, name: str, upload: Upload, labelling: Labelling) -> Response:
