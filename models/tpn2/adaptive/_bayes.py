@@ -10,7 +10,7 @@ from tpn2.adaptive._examples import Examples
 # number of messages at which they count half of that. Ham is personal; spam is much alike. The
 # imbalance also makes a doubtful cluster drift to ham, which is the cheaper mistake.
 OWN_PART = np.array([0.98, 0.55])
-HALF_AT = np.array([30, 100])
+HALF_AT = np.array([30, 150])
 PRIOR_COUNT = 9  # a word must be seen about this often before it leans far to either side
 
 

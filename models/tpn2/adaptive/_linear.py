@@ -11,6 +11,7 @@ from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 from tpn2._base import Floats, Matrix
 from tpn2.adaptive._examples import Examples
 
+FAMILIAR = 0.3  # the share of known words from which a margin counts in full
 UNSAID_WORDS = 4  # counted as unknown in every message, so that two words never settle a verdict
 
 
@@ -42,10 +43,10 @@ def fit_linear(examples: Examples, scale: Floats, alpha: float) -> Linear:
 
 
 def familiarity(known_words: ArrayLike, words: ArrayLike) -> Floats:
-    """1 for a message of which half the words are known, falling to 0 if none is.
+    """1 for a message with enough known words, falling to 0 for one with none.
 
     `Adaptive` multiplies each margin by this. Its model holds whatever is unlike the user's ham to
     be spam, and would otherwise condemn an empty message or a letter in a new language.
     """
     share = np.asarray(known_words) / (np.asarray(words) + UNSAID_WORDS)
-    return np.asarray(np.minimum(2 * share, 1) ** 2)
+    return np.asarray(np.minimum(share / FAMILIAR, 1) ** 2)

@@ -26,9 +26,9 @@ OVERRULED = 0.4  # the share of walks that must end at a correction for it to ca
 FAMILY_POWER = 0.6  # a family of n weighs n^0.4: one long thread is not all of a user's ham
 LABEL_WEIGHT = 3.0  # in sure guesses
 SURE_SPAM = 0.5  # the score from which a guess has its full weight
-# The same for ham, as a share of the median ham's score: with no known mail, and with plenty.
+# The same for ham, as a share of the median ham's score: when the known mail has no say, and all.
 # Little known mail finds little of the spam, and the rest must not be learnt as ham meanwhile.
-SURE_HAM = 1.2, 0.2
+SURE_HAM = 1.2, 0.0
 
 Labels = NDArray[np.int_]  # 1, 0 or UNLABELLED
 

@@ -10,9 +10,9 @@ HAM_LOSSES = np.geomspace(1e-5, 0.5, 48)
 THRESHOLDS = np.linspace(-2, 3, 201)
 
 # The margins below are those of least squares, where spam gathers at 1.
-EVEN_ODDS, ODDS_WIDTH = -0.04, 0.05  # where, and how quickly, a sorting's score stops meaning ham
+EVEN_ODDS, ODDS_WIDTH = -0.02, 0.05  # where, and how quickly, a sorting's score stops meaning ham
 # A margin is blurred by this part of its distance from the ceiling, where margins crowd together.
-BLUR, CEILING, LEAST_DISTANCE = 0.04, 1.15, 0.2
+BLUR, CEILING, LEAST_DISTANCE = 0.035, 1.15, 0.2
 # A part of a message that stands for the ham yet to come, and decides alone if there was none.
 UNSEEN_HAM, UNSEEN_MARGIN, UNSEEN_BLUR = 0.4, 0.6, 0.09
 
@@ -20,10 +20,14 @@ UNSEEN_HAM, UNSEEN_MARGIN, UNSEEN_BLUR = 0.4, 0.6, 0.09
 def chance_of_ham(sorting: Sorting) -> Floats:
     """The ham most at risk was sorted as spam, so doubtful spam must count as ham in part.
 
-    The more spam there is beside the ham, the likelier that a doubtful message is spam.
+    The more spam there is beside the ham, the likelier that a doubtful message is spam. So is the
+    straggler of a family that is spam on the whole.
     """
+    family = sorting.family
+    of_family = np.bincount(family, sorting.scores)[family] / np.bincount(family)[family]
+    scores = np.maximum(sorting.scores, of_family)
     odds = min(0, -sorting.log_odds_of_spam)
-    chance = expit((EVEN_ODDS - sorting.scores) / ODDS_WIDTH + odds)
+    chance = expit((EVEN_ODDS - scores) / ODDS_WIDTH + odds)
     return np.where(sorting.labels == UNLABELLED, chance, 1 - sorting.labels)
 
 
