@@ -44,7 +44,7 @@ def test_refusals(alice):
     rows = {"content": "0 1:1\n", "headers": {"Content-Type": "text/x-svmlight"}}
     alice.ok("POST", "/v1/users/numbers/mailbox", **rows)
     assert answer(alice, mail=b"%PDF-1.7") == answer(alice, mail=b"+1 3:1\n") == 422
-    assert answer(alice, "numbers") == 422
+    assert answer(alice, mail=MAIL[0].replace(b"\n", b"")) == answer(alice, "numbers") == 422
     assert answer(alice, key={"Authorization": "Bearer unknown"}) == 401
     assert answer(alice, key=alice.new_key("metrics")) == 403
     bobs = alice.new_key("classify", "bob")

@@ -181,3 +181,14 @@ def test_uploading_again_refreshes_the_row(api):
         tx.exec_driver_sql("UPDATE messages SET feature_version = 0, margin = 0")
     assert api.upload("alice", [tail])["duplicates"] == 1
     assert api.scores("alice")[0]["margin"] == api.classify("alice", [tail])[0]["margin"] != 0
+
+
+def test_slips_with_curl_are_named_and_store_nothing(api):
+    assert "'lable'" in api.problem(422, "POST", f"{MAILBOX}?lable=spam", content=MAIL[0])
+    form = {"files": {"files": MAIL[0]}, "data": {"label": "spam"}}
+    assert "?label=spam" in api.problem(422, "POST", MAILBOX, **form)
+    for mail in (MAIL[0], mbox(MAIL)):
+        assert "--data-binary" in api.problem(
+            422, "POST", MAILBOX, content=mail.replace(b"\n", b"")
+        )
+    assert api.ok("GET", "/v1/users")["items"] == []

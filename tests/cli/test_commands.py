@@ -46,6 +46,7 @@ def test_classify_label_and_exit_codes(server, tmp_path):
     both = server.cli("classify", "-u", "corrector", "--explain", *tmp_path.iterdir(), expect=4)
     assert "(label)" in both.stdout
     assert "PDF" in both.stdout
+    assert "good.eml" in server.cli("classify", "-u", "corrector", tmp_path).stdout
 
 
 def test_mail_cannot_steer_the_terminal(server):
@@ -64,8 +65,10 @@ def test_mail_cannot_steer_the_terminal(server):
         (("classify", "-u", "a", "missing.eml"), 1, "missing.eml: No such file"),
         (("evaluate", "-u", "a"), 2, "--labels"),
         (("scores", "-u", "a", "--url", f"http://127.0.0.1:{free_port()}"), 3, "mailtailor serve"),
+        (("scores", "-u", "a", "--url", "localhost:8725"), 2, "http://"),
+        (("evaluate", "-u", "a", "--spam", "1.eml", "2.eml"), 2, "2.eml has no --spam"),
     ],
-    ids=["user", "method", "file", "usage", "server"],
+    ids=["user", "method", "file", "usage", "server", "address", "glob"],
 )
 def test_failures_are_one_line(server, arguments, code, cause):
     (line,) = server.cli(*arguments, expect=code).stderr.splitlines()

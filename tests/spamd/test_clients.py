@@ -115,6 +115,11 @@ class TestSpamc:
         assert subprocess.check_output(command, input=message) == message
 
 
+def test_no_label_is_set_for_the_name_that_stands_for_anyone(ask):
+    fields = "Set: local", "Message-class: spam", "User: Nobody"
+    assert ask("TELL SPAMC/1.5", HAM, *fields).startswith(b"SPAMD/1.0 67 ")
+
+
 def test_exims_request(ask):
     message = (
         b"From MAILER-DAEMON Mon Apr 13 09:00:00 2026\nX-Envelope-From: <a@b.example>\n" + SPAM

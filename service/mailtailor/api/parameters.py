@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Depends, Path, Query, Request
 from pydantic import Field
 
+from mailtailor.errors import Invalid
 from mailtailor.filtering import access
 from mailtailor.filtering.labelling import Labelling
 from mailtailor.filtering.service import Service
@@ -76,7 +77,11 @@ NameToClassifyFor = Annotated[str, Depends(_name(access.CLASSIFY))]
 NameToTeach = Annotated[str, Depends(_name(access.TEACH))]
 
 
+_UPLOAD_OPTIONS = ("label", "folder", "folder_labels", "spam_folder", "ham_folder", "space")
+
+
 async def _labelling(
+    request: Request,
     label: Annotated[
         Literal["spam", "ham", "none"] | None,
         Query(description="The label of every message. `none` ignores those in the upload."),
@@ -86,6 +91,9 @@ async def _labelling(
     spam_folder: Annotated[tuple[Text, ...], Query(description="More that mean spam.")] = (),
     ham_folder: Annotated[tuple[Text, ...], Query(description="More that mean ham.")] = (),
 ) -> Labelling:
+    if unknown := request.query_params.keys() - _UPLOAD_OPTIONS:  # a misspelt label would be lost
+        options = ", ".join(_UPLOAD_OPTIONS)
+        raise Invalid(f"There is no option {min(unknown)[:50]!r}. An upload takes {options}.")
     return Labelling(label, folder, FolderLabels(folder_labels, spam_folder, ham_folder))
 
 

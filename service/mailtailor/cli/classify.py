@@ -31,17 +31,18 @@ def classify(
     files = sources or [STANDARD_INPUT]
     with progress_bar() as bar:
         for source in bar.track(files, description="classifying"):
+            places: list[str] = []
             try:
-                with part_for(source) as part:
+                with part_for(source, places) as part:
                     found = client.call("POST", route, params=query, files={"files": part})["items"]
             except Refused as refusal:
                 if len(files) == 1 or refusal.status not in (413, 422):
                     raise
                 found = [{"error": str(refusal)}]
-            items += [
-                {"source": f"{source}:{number}" if len(found) > 1 else str(source)} | item
-                for number, item in enumerate(found, 1)
-            ]
+            if len(places) != len(found):
+                numbered = [f"{source}:{number + 1}" for number in range(len(found))]
+                places = numbered if len(found) > 1 else [str(source)]
+            items += [{"source": p} | item for p, item in zip(places, found, strict=True)]
     if as_json:
         print_json({"items": items})
     else:

@@ -43,6 +43,10 @@ def path(*segments: object) -> str:
 class Client:
     def __init__(self, url: str | None, key: str | None) -> None:
         self.url = url or saved_url()
+        if not self.url.startswith(("http://", "https://")):
+            raise Failure(
+                f"The address {self.url} must start with http:// or https://.", Exit.USAGE
+            )
         if not (key := key or saved_key()):
             raise Failure(
                 f"No API key. Start `mailtailor serve`, which leaves one in "

@@ -37,6 +37,8 @@ def evaluate(
     mail = {"files": files or [], "spam": spam or [], "ham": ham or []}
     if bool(labels) == any(mail.values()):
         raise Failure("Give either --labels, or mail with --spam and --ham.", Exit.USAGE)
+    if files and (spam or ham):  # as when the shell expands --spam spam/*
+        raise Failure(f"{files[0]} has no --spam or --ham. Give those a folder.", Exit.USAGE)
     client = Client(url, key)
     if labels:
         body = {"users": read_labels(str(labels), labels.read_bytes(), user)}

@@ -22,7 +22,8 @@ class Part(NamedTuple):
 
 
 @contextmanager
-def part_for(source: Path) -> Iterator[Part]:
+def part_for(source: Path, gathered: list[str] | None = None) -> Iterator[Part]:
+    """For a folder, the place of each message is added to `gathered`."""
     name = source.name.encode(errors="replace").decode() or "folder"
     if source == STANDARD_INPUT:
         yield Part("standard input", sys.stdin.buffer.read())
@@ -31,17 +32,18 @@ def part_for(source: Path) -> Iterator[Part]:
             yield Part(name, file if file.seekable() else file.read())
     else:
         with TemporaryFile() as file:
-            _gather(source, file)
+            _gather(source, file, [] if gathered is None else gathered)
             yield Part(name, file)
 
 
-def _gather(folder: Path, mbox: IO[bytes]) -> None:
+def _gather(folder: Path, mbox: IO[bytes], places: list[str]) -> None:
     try:
         for item in read_path(folder):
             if isinstance(item, Skipped):
                 note(f"Skipped {item.source}: {item.reason}")
             else:
                 mbox.write(write_mbox([item.data]))
+                places.append(item.source)
     except (NotMail, TooLarge) as error:
         raise Failure(f"{folder}: {error}") from error
     mbox.seek(0)

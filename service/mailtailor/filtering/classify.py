@@ -78,7 +78,7 @@ def classify_message(service: Service, name: str, raw: bytes) -> Scored:
     """As `classify`, for one message on its way to delivery. Most often this needs no query."""
     user, scorer = _recipient(service, name)
     (document,) = read_messages([raw], service.settings.reading_limits)
-    if scorer is None or isinstance(document, Unreadable):
+    if scorer is None or isinstance(document, Unreadable) or b"\n" not in raw:
         (result,) = classify(service, name, Upload.of_message(raw))  # which names the cause
         assert isinstance(result, Scored)
         return result

@@ -1,5 +1,6 @@
 """An upload's bytes as batches of documents, with a reason in place of each that can't be read."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,8 @@ BATCH_MESSAGES = 1000
 BATCH_BYTES = 8 * 2**20
 HEAD_BYTES = 8192
 SMALL_BYTES = 2**18
+
+_RUN_TOGETHER = re.compile(rb"(?=.+?(?:From|Subject): )[^\r\n\0]*+")
 
 
 class Entry(NamedTuple):
@@ -137,6 +140,8 @@ def _mail(file: File, settings: Settings) -> Iterator[list[Entry]]:
 
 
 def _items(file: File, settings: Settings) -> Iterator[RawMessage | Skipped]:
+    if _RUN_TOGETHER.fullmatch(file.head()):
+        raise containers.NotMail("it has no line ends: with curl, use --data-binary and not -d")
     if file.media_type != MESSAGE:
         name = file.name if file.name_is_folder else ""
         return containers.read_stream(file.stream, settings.container_limits, name)

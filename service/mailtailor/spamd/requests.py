@@ -21,6 +21,7 @@ class Status(IntEnum):
 
     EX_OK = 0
     EX_DATAERR = 65
+    EX_NOUSER = 67
     EX_UNAVAILABLE = 69
     EX_SOFTWARE = 70
     EX_TEMPFAIL = 75

@@ -1,7 +1,7 @@
 """What a request does: score a message, or learn from it."""
 
 from mailtailor.errors import Invalid, NotFound
-from mailtailor.filtering import ingest, labels, people
+from mailtailor.filtering import ingest, labels, names, people
 from mailtailor.filtering.classify import classify_message
 from mailtailor.filtering.labelling import Labelling
 from mailtailor.filtering.service import Service
@@ -12,6 +12,8 @@ from mailtailor.spamd.requests import Refusal, Request, Status
 from mailtailor.stamping import UNREADABLE, Rating
 
 LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
+# Mail servers ask under these names for anyone's mail, so their labels would rule everyone's.
+STAND_INS = ("nobody", "root")
 
 
 def score(service: Service, request: Request) -> bytes:
@@ -27,6 +29,8 @@ def tell(service: Service, request: Request) -> bytes:
         raise Refusal(Status.EX_PROTOCOL, "TELL needs a User.")
     if learn and (forget or not label):
         raise Refusal(Status.EX_PROTOCOL, "Set needs Message-class spam or ham, and no Remove.")
+    if names.fold(request.user) in STAND_INS:
+        raise Refusal(Status.EX_NOUSER, "TELL needs the user whose mail this is.")
     upload = Upload.of_message(request.message(service.settings.max_message_size))
     if learn:
         receipt = ingest.add_to_mailbox(service, request.user, upload, Labelling(label))

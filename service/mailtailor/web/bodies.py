@@ -42,6 +42,8 @@ async def received(
     if kind == FORM:
         allow(request.scope, settings.max_upload_size)
         async with request.form() as form:
+            if "label" in form:
+                raise Invalid("The label goes in the address, as in ?label=spam.")
             yield upload_of(form, space)
     else:
         limit = settings.max_message_size if kind == MESSAGE else settings.max_upload_size

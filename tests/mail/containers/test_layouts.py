@@ -42,7 +42,7 @@ LAYOUTS = {
     ),
     "numbered files": ({"spam/0001.7848dd": mbox_of(A), "inbox/7": B}, {A: "spam", B: "inbox"}),
     "Thunderbird": (
-        {"Junk": mbox_of(A, B), "Junk.msf": b"// <!--", "Inbox.sbd/Work": mbox_of(C)},
+        {"Junk": mbox_of(A, B), "Trash": b"", "Junk.msf": b"// <!--", "Inbox.sbd/Work": mbox_of(C)},
         {A: "Junk", B: "Junk", C: "Inbox/Work"},
     ),
     "mbox files": (

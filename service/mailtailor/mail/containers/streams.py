@@ -114,7 +114,9 @@ class _Reader:
             if not levels or (place := locate(levels, source)) is None:
                 continue
             try:
-                yield from self._member(*self._open(Blocks(content)), place)
+                blocks = Blocks(content)
+                if place.one_message or blocks.peek(1):  # else it is the mbox of an empty folder
+                    yield from self._member(*self._open(blocks), place)
             except (NotMail, Damaged) as error:
                 # If the archive itself is damaged, its next member says so.
                 yield Skipped(str(error), place.source)
