@@ -42,3 +42,17 @@ def test_another_users_labels_change_nothing(api, method):
     before = margins()
     api.upload("bob", ALICE, label="spam")
     assert margins() == before
+
+
+@pytest.mark.parametrize("topics", [("garden", "meeting"), ("garden", "offer")], ids="+".join)
+def test_a_flood_of_anothers_ham_labelled_spam_loses_them_none(api, topics):
+    """Labels stay with their owner, so the second flood reads like spam as well."""
+    api.add_public_mail()
+    api.upload("alice", ALICE)
+    api.upload("mallory", about("meeting", count=50, seed=2))
+    api.upload("mallory", about(*topics, count=500, seed=2), label="spam")
+    api.train(users=["alice"])
+    ham = api.classify("alice", about("garden", "meeting", count=300, seed=3))
+    spam = api.classify("alice", about("offer", count=50, seed=3))
+    assert sum(item["verdict"] == "spam" for item in ham) <= 3
+    assert sum(item["verdict"] == "spam" for item in spam) > 25

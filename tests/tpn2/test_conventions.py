@@ -35,6 +35,7 @@ CHECKED = [
     (tpn2.BiasedSVM(C_unlabelled=1), {}),
     (tpn2.TwoStep(tpn2.Rocchio(), tpn2.EM()), {}),
     (tpn2.DecisionDAG(LogisticRegression()), {}),
+    (tpn2.Adaptive(), MINUS_ONE),
     (tpn2.GrowingSVM(), MINUS_ONE),
     (tpn2.EM(), MINUS_ONE | NEGATIVE_COUNTS),
     (

@@ -30,7 +30,7 @@ def reason_not_to_adapt(sorting: Sorting, known: Examples, X: Matrix) -> str | N
     labels = sorting.labels[sorting.labels != UNLABELLED]
     if np.bincount(labels, minlength=2).min() >= ENOUGH_LABELS:
         return None
-    foreign = X @ known.word_counts().any(axis=0) < FOREIGN * X.sum(axis=1)
+    foreign = X @ known.word_counts().any(axis=0) <= FOREIGN * X.sum(axis=1)
     # Foreign ham beside familiar spam is an easy case. Foreign spam can't be told from that ham.
     if foreign.mean() > 0.5 and (spam & ~foreign).sum() <= (spam & foreign).sum():
         return UNLIKE

@@ -9,7 +9,7 @@ from scipy.special import expit
 from tpn2._base import UNLABELLED, Floats, Mask, Matrix
 from tpn2.adaptive._bayes import HeldOutBayes
 from tpn2.adaptive._examples import Examples, document_frequency, rarity
-from tpn2.adaptive._graph import Graph
+from tpn2.adaptive._graph import LABEL_REACH, Graph
 from tpn2.adaptive._linear import fit_linear, unit_rows
 
 BLOCK = 2500  # messages sorted together; this bounds the graph, which is quadratic
@@ -106,6 +106,9 @@ def _corrected(scores: Floats, labels: Labels, graph: Graph) -> Floats:
     wrong = labelled & (side * scores <= 0)
     if wrong.any():
         pull = graph.spread(side * wrong, labelled)
+        # With no ham labelled, walks from anywhere may end at spam. That says nothing of a message.
+        anywhere = np.clip(np.quantile(pull[scores <= max(scores.min(), 0)], 0.25), 0, LABEL_REACH)
+        pull = np.where(pull > 0, np.maximum(pull - anywhere, 0) / (1 - anywhere), pull)
         overruled = (np.abs(pull) > OVERRULED) & (pull * scores < pull * pull)
         scores = np.where(overruled, pull, scores)
     return np.where(labelled & (side * scores < 1), side, scores)

@@ -11,6 +11,7 @@ THRESHOLDS = np.linspace(-2, 3, 201)
 
 # The margins below are those of least squares, where spam gathers at 1.
 EVEN_ODDS, ODDS_WIDTH = -0.02, 0.05  # where, and how quickly, a sorting's score stops meaning ham
+SHARE_PART = 0.7  # of the log-odds of the mailbox's share; less than all, to err towards ham
 # A margin is blurred by this part of its distance from the ceiling, where margins crowd together.
 BLUR, CEILING, LEAST_DISTANCE = 0.035, 1.15, 0.2
 # A part of a message that stands for the ham yet to come, and decides alone if there was none.
@@ -26,7 +27,7 @@ def chance_of_ham(sorting: Sorting) -> Floats:
     family = sorting.family
     of_family = np.bincount(family, sorting.scores)[family] / np.bincount(family)[family]
     scores = np.maximum(sorting.scores, of_family)
-    odds = min(0, -sorting.log_odds_of_spam)
+    odds = SHARE_PART * min(0, -sorting.log_odds_of_spam)
     chance = expit((EVEN_ODDS - scores) / ODDS_WIDTH + odds)
     return np.where(sorting.labels == UNLABELLED, chance, 1 - sorting.labels)
 

@@ -109,10 +109,10 @@ class Adaptive(BinaryClassifier):
         """
         self._validate_params()
         X, labels, weight = self._check_training(X, y, sample_weight)
-        check_non_negative(X, type(self).__name__)
         own = labels == UNLABELLED if user is None else _rows_of(user, groups, labels)
         self._set_classes(labels[(labels != UNLABELLED) & (weight > 0) & ~own])
         check_known_labels(labels[own & (labels != UNLABELLED)], self.classes_)
+        check_non_negative(X, type(self).__name__)
         labels = np.where(labels == UNLABELLED, UNLABELLED, labels == self.classes_[1])
         groups = own if groups is None else np.asarray(groups)
         X, random = csr_array(X), check_random_state(self.random_state)
