@@ -10,24 +10,19 @@ import argparse
 import base64
 import json
 import mailbox
-import os
 import random
-import secrets
-import socket
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from itertools import cycle
 from pathlib import Path
 
-import httpx
+from server import MAILTAILOR, Server, serving
 
 from mailtailor.mail.containers import RawMessage, read_path, write_mbox
 
-MAILTAILOR = str(Path(sys.executable).with_name("mailtailor"))
 MB = 10**6
 LARGE_EVERY = 500 * MB
 LARGE_HEADER = (
@@ -60,37 +55,10 @@ def peak_megabytes(pid: int) -> float:
     return 0
 
 
-@contextmanager
-def serving(scratch: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """A new server's process id and environment. It starts no training by itself."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory(dir=scratch) as data:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("MAILTAILOR_")} | {
-            "MAILTAILOR_DATA_DIR": data,
-            "MAILTAILOR_API_KEY": secrets.token_urlsafe(),
-            "MAILTAILOR_URL": f"http://127.0.0.1:{port}",
-            "MAILTAILOR_AUTO_TRAIN": "false",
-            "MAILTAILOR_LOG_LEVEL": "error",
-        }
-        # Else the peak would include the training of the base model, at the first start.
-        subprocess.run([MAILTAILOR, "migrate"], env=environment, check=True, capture_output=True)
-        command = [MAILTAILOR, "serve", "--port", str(port)]
-        server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-        try:
-            httpx.Client(transport=httpx.HTTPTransport(retries=8)).get(
-                f"http://127.0.0.1:{port}/healthz", timeout=60
-            ).raise_for_status()
-            yield server.pid, environment
-        finally:
-            server.terminate()
-            server.wait()
-
-
-def by_command(mbox: Path, environment: dict[str, str]) -> tuple[int, str]:
+def by_command(mbox: Path, server: Server) -> tuple[int, str]:
     command = [MAILTAILOR, "import", str(mbox), "--user", "ada", "--json"]
     with tempfile.TemporaryFile() as report:
-        client, peak = subprocess.Popen(command, env=environment, stdout=report), 0.0
+        client, peak = subprocess.Popen(command, env=server.environment, stdout=report), 0.0
         while client.poll() is None:
             peak = max(peak, peak_megabytes(client.pid))
             time.sleep(0.05)
@@ -98,12 +66,9 @@ def by_command(mbox: Path, environment: dict[str, str]) -> tuple[int, str]:
         return json.load(report)["added"], f"{peak:.0f} MB"
 
 
-def by_upload(mbox: Path, environment: dict[str, str]) -> tuple[int, str]:
-    url = f"{environment['MAILTAILOR_URL']}/v1/users/ada/mailbox"
-    headers = {"Authorization": f"Bearer {environment['MAILTAILOR_API_KEY']}"}
+def by_upload(mbox: Path, server: Server) -> tuple[int, str]:
     with mbox.open("rb") as file:
-        answer = httpx.post(url, content=file, headers=headers, timeout=None, trust_env=False)
-    return answer.raise_for_status().json()["added"], "-"
+        return server.post("/v1/users/ada/mailbox", content=file)["added"], "-"
 
 
 def megabytes_per_second(path: Path, split: Callable[[Path], Iterable[object]]) -> float:
@@ -134,13 +99,13 @@ def main() -> None:
         count = write_large_mbox(mbox, mail, int(arguments.gigabytes * 1000 * MB))
         print(f"{mbox.stat().st_size / MB:,.0f} MB, {count:,} messages", flush=True)
         for name, send in {"mailtailor import": by_command, "one upload": by_upload}.items():
-            with serving(Path(scratch)) as (server, environment):
-                start, idle = time.monotonic(), peak_megabytes(server)
-                added, client_peak = send(mbox, environment)
+            with serving() as server:
+                start, idle = time.monotonic(), peak_megabytes(server.pid)
+                added, client_peak = send(mbox, server)
                 print(
                     f"{name}: {added:,} added in {time.monotonic() - start:.0f} s; "
-                    f"peak of the client {client_peak}, of the API {peak_megabytes(server):.0f} MB "
-                    f"({idle:.0f} MB when idle)",
+                    f"peak of the client {client_peak}, "
+                    f"of the API {peak_megabytes(server.pid):.0f} MB ({idle:.0f} MB when idle)",
                     flush=True,
                 )
 

@@ -44,7 +44,7 @@ def serve(
 ) -> None:
     """Run the API, the console and, without a broker, the worker."""
     from mailtailor import server
-    from mailtailor.filtering.first_start import prepare
+    from mailtailor.filtering.first_start import prepare_apart
     from mailtailor.spamd.listener import SpamdDoor
 
     if spamd_tell and spamd_port is None:
@@ -52,7 +52,7 @@ def serve(
     service = open_service()
     listener = listen(host, port)
     spamd = None if spamd_port is None else SpamdDoor(listen(spamd_host, spamd_port), spamd_tell)
-    prepare(service)
+    prepare_apart(service)
     url, folder = _url_of(listener), service.settings.data_dir
     say(f"mailtailor is serving at {url}")
     if spamd:

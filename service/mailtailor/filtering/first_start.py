@@ -1,13 +1,16 @@
 """What makes a database ready to serve. Any number of processes may do it at once."""
 
+import multiprocessing
+from contextlib import suppress
 from itertools import islice
 
+from mailtailor.errors import Problem
 from mailtailor.filtering import access, filing
-from mailtailor.filtering.learning.baselines import base_model
 from mailtailor.filtering.service import Service
 from mailtailor.filtering.training import material, running
-from mailtailor.logs import event
+from mailtailor.logs import event, start_logging
 from mailtailor.mail.starter import read_starter
+from mailtailor.settings import Settings
 from mailtailor.store import corpora, locks, messages, spaces
 
 STARTER = "starter"
@@ -18,6 +21,24 @@ def prepare(service: Service) -> None:
     access.make_first_key(service)
     if service.settings.starter:
         _add_starter(service)
+
+
+def prepare_apart(service: Service) -> None:
+    """With the starter's training in another process, or a server would keep its memory."""
+    service.db.migrate()
+    with service.db.reading() as tx:
+        is_first = service.settings.starter and not locks.is_done(tx, "starter")
+    if is_first:
+        other = multiprocessing.get_context("spawn").Process(target=_try, args=[service.settings])
+        other.start()
+        other.join()
+    prepare(service)
+
+
+def _try(settings: Settings) -> None:
+    start_logging(settings.log_level)
+    with suppress(Problem):  # the server meets it next, and reports it
+        _add_starter(Service(settings))
 
 
 def _add_starter(service: Service) -> None:
@@ -32,5 +53,4 @@ def _add_starter(service: Service) -> None:
         shared = material.load_shared(tx, tuple(corpora.listed(tx, spaces.MAIL)), members=())
         base_id = running.stored_base(tx, shared)
         spaces.set_base(tx, spaces.MAIL, base_id, spaces.changed(tx)[spaces.MAIL])
-    base_model.cache_clear()  # it holds the whole corpus, and a server trains nothing else
     event("starter.added")

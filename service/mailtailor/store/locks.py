@@ -18,6 +18,10 @@ def take(tx: Transaction, name: Name) -> None:
     tx.execute(select(locks).where(locks.c.name == name).with_for_update()).one()
 
 
+def is_done(tx: Transaction, name: Name) -> bool:
+    return bool(tx.scalar(select(locks.c.done).where(locks.c.name == name)))
+
+
 def first_time(tx: Transaction, name: Name) -> bool:
     """True in exactly one committed transaction over the database's life."""
     undone = update(locks).where(locks.c.name == name, ~locks.c.done)
