@@ -1,5 +1,6 @@
 """One server process: its doors, and the duties that run beside them."""
 
+import gc
 import socket
 import sys
 from collections.abc import AsyncIterator
@@ -17,6 +18,8 @@ from mailtailor.spamd.listener import SpamdDoor, listening
 
 # A single request waits this long for the GIL each time that bulk work has it. The default is 5 ms.
 SWITCH_SECONDS = 0.0005
+# A batch of mail is many small objects and no cycles. The default is 700.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def create_app(service: Service, spamd: SpamdDoor | None = None) -> FastAPI:
@@ -47,4 +50,7 @@ def serve(service: Service, listener: socket.socket, spamd: SpamdDoor | None = N
         timeout_keep_alive=75,  # longer than proxies keep an idle connection
         timeout_graceful_shutdown=service.settings.drain_seconds,
     )
+    gc.collect()
+    gc.freeze()  # the libraries stay for good, so the collector need not walk them again
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     uvicorn.Server(config).run([listener])

@@ -1,7 +1,7 @@
 """Adding mail to a mailbox or a corpus. Each batch is committed, and a repeat adds nothing."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 
 from mailtailor.errors import Invalid, NotFound, Problem
 from mailtailor.filtering import filing, names, people
@@ -10,6 +10,7 @@ from mailtailor.filtering.service import Service
 from mailtailor.filtering.uploads import Upload
 from mailtailor.logs import audit
 from mailtailor.mail.document import Document, Unreadable
+from mailtailor.stamping import is_stamped_as_spam
 from mailtailor.store import corpora, locks
 
 MOST_SKIPS_LISTED = 10_000
@@ -53,7 +54,7 @@ def add_to_mailbox(service: Service, name: str, upload: Upload, labelling: Label
             upload.space_for(name, user.space)
         return filing.into_mailbox(service, user, batch, labelling)
 
-    return _ingest(_contents(service, upload), save)
+    return _ingest(_contents(service, upload, labelling), save)
 
 
 def add_to_corpus(service: Service, name: str, upload: Upload, labelling: Labelling) -> Receipt:
@@ -65,8 +66,8 @@ def add_to_corpus(service: Service, name: str, upload: Upload, labelling: Labell
     def labelled(content: Document | Unreadable) -> Document | Unreadable:
         if isinstance(content, Unreadable):
             return content
-        label = labelling.label_of(content)
-        return replace(content, label=label) if label else NO_LABEL
+        content.label = labelling.label_of(content)
+        return content if content.label else NO_LABEL
 
     def save(batch: list[Document]) -> filing.Filed:
         nonlocal corpus
@@ -79,13 +80,18 @@ def add_to_corpus(service: Service, name: str, upload: Upload, labelling: Labell
             upload.space_for(name, corpus.space)
             return filing.into_corpus(tx, corpus, batch)
 
-    receipt = _ingest((list(map(labelled, batch)) for batch in _contents(service, upload)), save)
+    batches = _contents(service, upload, labelling)
+    receipt = _ingest((list(map(labelled, batch)) for batch in batches), save)
     audit("corpus.filled", corpus=name, added=receipt.added, relabelled=receipt.relabelled)
     return receipt
 
 
-def _contents(service: Service, upload: Upload) -> Iterator[Contents]:
-    return ([entry.content for entry in batch] for batch in upload.batches(service.settings))
+def _contents(service: Service, upload: Upload, labelling: Labelling) -> Iterator[Contents]:
+    for batch in upload.batches(service.settings):
+        for content, raw in batch:
+            if isinstance(content, Document) and labelling.folder_of(content):
+                content.called_spam = is_stamped_as_spam(raw)
+        yield [entry.content for entry in batch]
 
 
 def _ingest(batches: Iterable[Contents], save: Callable[[list[Document]], filing.Filed]) -> Receipt:

@@ -15,7 +15,6 @@ from mailtailor.mail.containers.formats import may_expand
 from mailtailor.mail.document import Document, Label, Unreadable
 from mailtailor.mail.reading import read_messages
 from mailtailor.settings import Settings
-from mailtailor.stamping import is_stamped_as_spam
 from mailtailor.store.spaces import MAIL
 
 MESSAGE = "message/rfc822"
@@ -161,7 +160,6 @@ def _entries(items: list[RawMessage | Skipped], file: File, settings: Settings) 
             continue
         if isinstance(content := next(contents), Document):
             content.folder, content.label = item.folder, file.label
-            content.called_spam = is_stamped_as_spam(item.data)
         entries.append(Entry(content, item.data))
     return entries
 

@@ -20,7 +20,7 @@ __all__ = ["FEATURE_VERSION", "ReadingLimits", "Unreadable", "read_messages", "t
 FEATURE_VERSION = 1
 
 _SHOWN_CHARACTERS = 200
-_GROUP_CHARACTERS = 1 << 15  # hashed together; larger arrays cost more in page faults and sorting
+_GROUP_CHARACTERS = 1 << 16  # hashed together; larger arrays cost more in page faults and sorting
 _LINE_BREAKS = re.compile(r"\n\s*\n")
 _PREFIXES = {
     Namespace.WORD: "",

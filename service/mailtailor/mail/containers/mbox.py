@@ -116,10 +116,11 @@ def _take_message(entry: BytesIO) -> bytes:
     """
     entry.seek(0)
     start, size = len(entry.readline()), 0
+    is_quoted = b">From " in entry.getvalue()  # far quicker than the pattern
     with entry.getbuffer() as view:
         tail = bytes(view[-3:])
         blank = 1 if tail.endswith(b"\n\n") else 2 if tail == b"\n\r\n" else 0
-        quotes = (line.start() + 1 for line in _QUOTED_FROM.finditer(view))
+        quotes = (line.start() + 1 for line in _QUOTED_FROM.finditer(view if is_quoted else b""))
         for end in chain(quotes, [max(len(view) - blank, start)]):
             view[size : size + end - start] = view[start:end]
             start, size = end + 1, size + end - start
