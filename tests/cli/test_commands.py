@@ -1,13 +1,15 @@
 """The commands, as processes, against a real server."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support.made_up import about, mbox, message
 from tests.support.programs import eventually, free_port
-from tests.support.server import Server
+from tests.support.server import MAILTAILOR, Server
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -17,6 +19,14 @@ def trained(server):
     server.cli("import", EXAMPLES / "mailbox.mbox", "--user", "reader")
     assert "succeeded" in server.cli("train", "--user", "reader").stdout
     return server
+
+
+def test_help_loads_neither_the_learners_nor_the_server():
+    command = [sys.executable, "-X", "importtime", MAILTAILOR, "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"sklearn", "scipy", "fastapi", "sqlalchemy"}
 
 
 def test_scores_as_table_json_and_csv(trained):

@@ -7,6 +7,7 @@ import pytest
 
 from mailtailor.comparing.comparison import compare
 from mailtailor.comparing.estimators import RECIPES
+from mailtailor.comparing.folds import count_folds, split
 from mailtailor.comparing.labelled_mail import read_labelled
 from mailtailor.comparing.mail_trial import MailTrial
 from mailtailor.comparing.plan import Kernel, Plan, Selection, Validation
@@ -34,7 +35,7 @@ def table_trial():
 
 def outcomes_with_labels_flipped(trial, method, plan, sees_all=False):
     """As they are; with the hidden labels flipped; and with some visible ones flipped too."""
-    fold = next(plan.split(trial.truth, 0.3))
+    fold = next(split(plan, trial.truth, 0.3))
     seen = fold.train if sees_all else fold.train[fold.visible]
     outcomes = [trial.run(method, fold, plan)]
     trial.truth ^= ~np.isin(np.arange(len(trial.truth)), seen)
@@ -79,7 +80,7 @@ def test_hidden_labels_of_a_table_change_nothing(method, plan):
 @pytest.mark.parametrize("plan", [SEARCH, *SELECTIONS])
 def test_one_test_row_has_no_say_in_the_score_of_another(plan):
     trial = table_trial()
-    fold = next(plan.split(trial.truth, 1))
+    fold = next(split(plan, trial.truth, 1))
     before = trial.run("svm", fold, plan).margins
     trial.X[fold.test[1:]] *= [100, -1, 0, 5]
     assert trial.run("svm", fold, plan).margins[0] == before[0]
@@ -87,7 +88,7 @@ def test_one_test_row_has_no_say_in_the_score_of_another(plan):
 
 def test_test_mail_is_no_part_of_the_mailbox(mail):
     trial = MailTrial(mail[:90], mail[90:])
-    fold = next(Plan().split(trial.truth, 0))
+    fold = next(split(Plan(), trial.truth, 0))
     before = trial.run("tpn2", fold, Plan()).margins
     for row in fold.test[1:]:
         trial.bags[row] = trial.bags[fold.test[0]]
@@ -108,7 +109,7 @@ def test_selection_keeps_the_telling_column(selection):
     truth = np.arange(60) % 2 == 0
     X = np.random.default_rng(0).normal(size=(60, 4)) + np.outer(truth, [0, 0, 5, 0])
     trial, plan = TableTrial(Table(X, truth, "")), Plan(selection=selection, keep=1)
-    fold = next(plan.split(truth, 1))
+    fold = next(split(plan, truth, 1))
     margins = trial.run("svm", fold, plan).margins
     assert np.corrcoef(margins, X[fold.test, 2])[0, 1] == pytest.approx(1)
 
@@ -120,7 +121,7 @@ def test_a_message_that_is_also_public_leaves_the_public_mail(mail):
 @pytest.mark.parametrize("method", ["svm", "roc-svm"])
 def test_choosing_the_default_svm_gives_the_result_of_the_service(mail, method):
     trial = MailTrial(mail[:90], mail[90:])
-    fold = next(Plan().split(trial.truth, 0))
+    fold = next(split(Plan(), trial.truth, 0))
     usual, chosen = (trial.run(method, fold, plan) for plan in (Plan(), Plan(costs=[1.0])))
     assert chosen.margins == pytest.approx(usual.margins, abs=0.01)
     assert chosen.called.tolist() == usual.called.tolist()
@@ -132,10 +133,10 @@ def test_choosing_the_default_svm_gives_the_result_of_the_service(mail, method):
 )
 def test_folds_keep_test_rows_apart_and_show_the_asked_share(validation, count):
     truth, plan = np.arange(40) < 10, Plan(Validation(validation))
-    folds = list(plan.split(truth, 0.5))
-    assert len(folds) == plan.count_folds(40) == count
+    folds = list(split(plan, truth, 0.5))
+    assert len(folds) == count_folds(plan, 40) == count
     for train, test, visible in folds:
         assert set(test) == set(range(40)) - set(train)
         assert len(set(train[visible])) == pytest.approx(len(set(train)) / 2, abs=1)
-    assert not any(fold.visible.any() for fold in plan.split(truth, 0))
-    assert (next(plan.split(truth, 0.5)).visible == folds[0].visible).all()
+    assert not any(fold.visible.any() for fold in split(plan, truth, 0))
+    assert (next(split(plan, truth, 0.5)).visible == folds[0].visible).all()

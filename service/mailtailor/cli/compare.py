@@ -1,8 +1,8 @@
-"""`mailtailor compare`"""
+"""`mailtailor compare`. Imports that load scikit-learn wait, to keep --help quick."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.text import Text
@@ -17,17 +17,16 @@ from mailtailor.cli.output import (
     progress_bar,
     say,
 )
-from mailtailor.comparing import comparison
 from mailtailor.comparing.labelled_mail import is_svmlight, read_labelled
-from mailtailor.comparing.mail_trial import MailTrial
 from mailtailor.comparing.plan import Kernel, Plan, Selection, Validation
-from mailtailor.comparing.report import Report
 from mailtailor.comparing.table import read_table
-from mailtailor.comparing.table_trial import TableTrial
-from mailtailor.comparing.trial import Trial
 from mailtailor.label_file import read_labels
 from mailtailor.mail.document import Document, Label
 from mailtailor.mail.starter import read_starter
+
+if TYPE_CHECKING:
+    from mailtailor.comparing.report import Report
+    from mailtailor.comparing.trial import Trial
 
 SKIPPED_SHOWN = 10
 MAIL_SUFFIXES = (".eml", ".mbox", ".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
@@ -115,6 +114,11 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Find the method that suits your mail: hide its labels, and measure each. Needs no server."""
+    from mailtailor.comparing import comparison
+    from mailtailor.comparing.mail_trial import MailTrial
+    from mailtailor.comparing.report import Report
+    from mailtailor.comparing.table_trial import TableTrial
+
     own: Sources = {None: files or [], "spam": spam or [], "ham": ham or []}
     shared: Sources = {None: public or [], "spam": public_spam or [], "ham": public_ham or []}
     csv = _the_csv(own, shared, labels)
@@ -155,7 +159,8 @@ def compare(
         note(table.reading)
         trial = TableTrial(table)
     else:
-        trial = _mail_trial(own, shared, _labels_by_id(labels) if labels else {}, skipped)
+        known = _labels_by_id(labels) if labels else {}
+        trial = MailTrial(*_own_and_public_mail(own, shared, known, skipped))
 
     with progress_bar() as bar:
         line = bar.add_task("", total=1)
@@ -193,9 +198,9 @@ def _labels_by_id(file: Path) -> dict[str, Label]:
     return labels
 
 
-def _mail_trial(
+def _own_and_public_mail(
     own: Sources, shared: Sources, labels: Mapping[str, Label], skipped: list[str]
-) -> MailTrial:
+) -> tuple[list[Document], list[Document]]:
     if not all(map(is_svmlight, shared[None])):
         raise Failure("--public takes svmlight. For mail: --public-spam, --public-ham.", Exit.USAGE)
     kinds = set(map(is_svmlight, _paths(own, shared)))
@@ -204,7 +209,7 @@ def _mail_trial(
     if True in kinds and not any(shared.values()):
         raise Failure("svmlight needs labelled rows to start from: give --public.", Exit.USAGE)
     mail = _read(own, labels, skipped)
-    return MailTrial(mail, _read(shared, {}, skipped) if _paths(shared) else list(read_starter()))
+    return mail, _read(shared, {}, skipped) if _paths(shared) else list(read_starter())
 
 
 def _read(sources: Sources, labels: Mapping[str, Label], skipped: list[str]) -> list[Document]:
@@ -222,7 +227,7 @@ def _read(sources: Sources, labels: Mapping[str, Label], skipped: list[str]) -> 
     return mail.documents
 
 
-def _show(report: Report, as_json: bool, file: Path | None) -> None:
+def _show(report: "Report", as_json: bool, file: Path | None) -> None:
     if as_json:
         print_json(report.to_json())
     else:

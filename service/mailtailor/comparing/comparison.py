@@ -10,7 +10,8 @@ import numpy as np
 
 from mailtailor.comparing.cost import selection_seconds, training_seconds
 from mailtailor.comparing.estimators import has_svm
-from mailtailor.comparing.plan import Fold, Plan
+from mailtailor.comparing.folds import Fold, check_classes, count_folds, split
+from mailtailor.comparing.plan import Plan
 from mailtailor.comparing.trial import Outcome, Trial
 from mailtailor.errors import Invalid
 from mailtailor.filtering.quality import Quality, measure
@@ -36,11 +37,11 @@ def compare(
     methods = list(dict.fromkeys(methods or trial.methods))
     _check(trial, methods, plan)
     labelled = trial.default_labelled if plan.labelled is None else plan.labelled
-    runs = len(methods) * plan.count_folds(len(trial.truth))
+    runs = len(methods) * count_folds(plan, len(trial.truth))
     results, done = [], 0
     for method in methods:
         tested, outcomes, start = [], [], time.process_time()
-        for fold in plan.split(trial.truth, labelled):
+        for fold in split(plan, trial.truth, labelled):
             progress(method, done / runs)
             outcomes.append(_run(trial, method, fold, plan))
             tested.append(trial.truth[fold.test])
@@ -82,12 +83,12 @@ def _check(trial: Trial, methods: Sequence[str], plan: Plan) -> None:
         raise Invalid(f"No chosen method has the parameter {name!r}. They have: {offered}.")
     if plan.svm_settings and not any(map(has_svm, methods)):
         raise Invalid("No chosen method has an SVM whose kernel and C can be set.")
-    plan.check_classes(trial.truth, trial.class_names)
+    check_classes(plan, trial.truth, trial.class_names)
     _check_time(trial, methods, plan)
 
 
 def _check_time(trial: Trial, methods: Sequence[str], plan: Plan) -> None:
-    folds = plan.count_folds(len(trial.truth))
+    folds = count_folds(plan, len(trial.truth))
     selecting = len(methods) * selection_seconds(trial.size, plan.keep or trial.default_keep, plan)
     training = {method: training_seconds(method, trial.size, plan) for method in methods}
     one_fold = selecting + sum(training.values())

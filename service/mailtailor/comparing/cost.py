@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from mailtailor.comparing.estimators import DEFAULT_SVM, INNER_FOLDS, RFE_STEP, has_svm
+from mailtailor.comparing.folds import count_folds
 from mailtailor.comparing.plan import Kernel, Plan, Selection
 
 SECONDS_PER_FIT = 0.002
@@ -26,7 +27,7 @@ class Size(NamedTuple):
 def training_seconds(method: str, size: Size, plan: Plan) -> float:
     if "kernel-nb" in method:
         # The cost is in scoring: of the test rows or, to estimate a prior, of all many times over.
-        passes = 1 / plan.count_folds(size.rows) if method == "kernel-nb" else PRIOR_PASSES
+        passes = 1 / count_folds(plan, size.rows) if method == "kernel-nb" else PRIOR_PASSES
         return SECONDS_PER_DENSITY_TERM * passes * size.rows * size.values + _fit(size)
     settings = (has_svm(method) and plan.svm_settings) or [DEFAULT_SVM]
     fits = FITS.get(method, USUAL_FITS) * (INNER_FOLDS if len(settings) > 1 else 1)

@@ -15,7 +15,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.validation import has_fit_parameter
 
-from mailtailor.comparing.plan import Kernel, Mask, Plan, Selection, SvmSetting
+from mailtailor.comparing.folds import Mask
+from mailtailor.comparing.plan import Kernel, Plan, Selection, SvmSetting
 from mailtailor.errors import Invalid
 from tpn2 import PEBL, BiasedSVM, KernelNB, PositiveNB, RocchioSVM, SpyEM, pu_f_score
 

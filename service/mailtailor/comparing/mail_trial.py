@@ -16,7 +16,8 @@ from mailtailor.comparing.estimators import (
     select_features,
     train,
 )
-from mailtailor.comparing.plan import Fold, Mask, Plan
+from mailtailor.comparing.folds import Fold, Mask
+from mailtailor.comparing.plan import Plan
 from mailtailor.comparing.trial import Outcome, Trial
 from mailtailor.errors import Invalid
 from mailtailor.filtering.learning.inputs import (

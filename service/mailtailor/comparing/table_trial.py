@@ -6,7 +6,8 @@ from sklearn.preprocessing import StandardScaler
 
 from mailtailor.comparing.cost import Size
 from mailtailor.comparing.estimators import RECIPES, margins_of, select_features, train
-from mailtailor.comparing.plan import Fold, Plan
+from mailtailor.comparing.folds import Fold
+from mailtailor.comparing.plan import Plan
 from mailtailor.comparing.table import Table
 from mailtailor.comparing.trial import Outcome, Trial
 from mailtailor.errors import Invalid

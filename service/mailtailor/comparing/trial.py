@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailtailor.comparing.cost import Size
-from mailtailor.comparing.plan import Fold, Mask, Plan, SvmSetting
+from mailtailor.comparing.folds import Fold, Mask
+from mailtailor.comparing.plan import Plan, SvmSetting
 
 
 class Outcome(NamedTuple):
