@@ -11,9 +11,10 @@ run: install
 	$(BIN)/mailtailor serve --port $(PORT)
 
 # `make test SERVERS=1` also tests against the real programs that .ci/run installs.
+# Files keep their order, because pytest would put the slowest, those with few tests, last.
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
-		$(if $(SERVERS),--servers)
+		--no-loadscope-reorder $(if $(SERVERS),--servers)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
