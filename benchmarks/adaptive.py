@@ -21,11 +21,11 @@ from scenarios import SCENARIOS, Mail, Scenario, User, mailbox, of_mail, user
 from sklearn.metrics import roc_auc_score
 from stages import read
 
-from mailtailor.filtering.learning.baselines import base_model
-from mailtailor.filtering.learning.inputs import POOL_MESSAGES, UNLABELLED, Background, Mailbox
-from mailtailor.filtering.learning.methods import learn
-from mailtailor.filtering.learning.model import LinearModel
-from mailtailor.mail.document import Bag
+from mailtailor.features.document import Bag
+from mailtailor.scoring.model import LinearModel
+from mailtailor.training.methods.baselines import base_model
+from mailtailor.training.methods.inputs import POOL_MESSAGES, UNLABELLED, Background, Mailbox
+from mailtailor.training.methods.registry import learn
 
 MAX_HAM_LOST = 0.005
 ABLATIONS: dict[str, dict[str, Any]] = {

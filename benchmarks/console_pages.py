@@ -21,12 +21,12 @@ import httpx
 import numpy as np
 from fastapi.testclient import TestClient
 
-from mailtailor.filtering.first_start import prepare
-from mailtailor.filtering.service import Service
 from mailtailor.jobs.worker import work_once
 from mailtailor.mail.containers import write_mbox
 from mailtailor.server import create_app
+from mailtailor.service import Service
 from mailtailor.settings import Settings
+from mailtailor.startup import prepare
 
 SMALL = 500
 REPEATS = 9

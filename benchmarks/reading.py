@@ -14,10 +14,10 @@ from fast_mail_parser import parse_many
 from scenarios import Mail, mailbox
 from scipy.sparse import csr_array
 
-from mailtailor.mail.document import Bag, Document
-from mailtailor.mail.likeness import NEAR, fingerprint
-from mailtailor.mail.packing import pack
-from mailtailor.mail.reading import read_messages
+from mailtailor.features.document import Bag, Document
+from mailtailor.features.minhash import NEAR, fingerprint
+from mailtailor.features.packing import pack
+from mailtailor.features.reading import read_messages
 
 CORPORA = ("spamassassin", "driverdev", "enron1", "enron2", "enron3")
 BATCH = 250
@@ -43,7 +43,7 @@ def seconds(read: Callable[[list[bytes]], object], raws: list[bytes]) -> float:
     return time.process_time() - start
 
 
-def likeness(bags: list[Bag], spam: list[bool]) -> list[str]:
+def near_copies(bags: list[Bag], spam: list[bool]) -> list[str]:
     """The closest pair of a spam and a ham, and the share of near copies that share a band."""
     sizes = np.array([len(bag.features) for bag in bags], np.int32)
     columns = np.unique(np.concatenate([bag.features for bag in bags]), return_inverse=True)[1]
@@ -62,7 +62,7 @@ def measure(mail: list[Mail]) -> list[str]:
     read = [(each.bag, message.spam) for each, message in results if isinstance(each, Document)]
     bags = [bag for bag, _ in read]
     packed = f"{fmean(len(pack(bag)) for bag in bags):.0f}"
-    return [*microseconds(mail), packed, *likeness(bags, [spam for _, spam in read])]
+    return [*microseconds(mail), packed, *near_copies(bags, [spam for _, spam in read])]
 
 
 def main() -> None:

@@ -11,11 +11,11 @@ import numpy as np
 from scenarios import SCENARIOS, Mail, Scenario
 from sklearn.metrics import roc_auc_score
 
-from mailtailor.filtering.learning.inputs import UNLABELLED, Background, Mailbox
-from mailtailor.filtering.learning.matrix import presence
-from mailtailor.mail.document import Bag, Document
-from mailtailor.mail.reading import read_messages
-from mailtailor.mail.svmlight import read_rows
+from mailtailor.features.document import Bag, Document
+from mailtailor.features.matrix import presence
+from mailtailor.features.reading import read_messages
+from mailtailor.features.svmlight import read_rows
+from mailtailor.training.methods.inputs import UNLABELLED, Background, Mailbox
 from tpn2 import TPN2
 
 

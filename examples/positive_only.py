@@ -26,8 +26,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC, OneClassSVM
 from sklearn.utils import resample
 
-from mailtailor.filtering.learning.matrix import presence, vocabulary
-from mailtailor.mail.starter import read_starter
+from mailtailor.features.matrix import presence, vocabulary
+from mailtailor.features.starter import read_starter
 from tpn2 import PEBL, BiasedSVM, KernelNB, PositiveMultinomialNB, PositiveNB, RocchioSVM, SpyEM
 
 PRIORS = ("naive", "iterative", "search", "combined")

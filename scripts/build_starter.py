@@ -15,9 +15,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mailtailor.mail.document import Document, Label, Unreadable
-from mailtailor.mail.reading import read_messages
-from mailtailor.mail.starter import STARTER_FILE, write_corpus
+from mailtailor.features.document import Document
+from mailtailor.features.reading import read_messages
+from mailtailor.features.starter import STARTER_FILE, write_corpus
+from mailtailor.mail.label import Label
+from mailtailor.mail.unreadable import Unreadable
 
 
 def files_in(source: Path) -> Iterator[tuple[Path, bytes]]:

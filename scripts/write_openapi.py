@@ -5,7 +5,7 @@ import json
 from pydantic import SecretStr
 
 from mailtailor.api.app import create_api
-from mailtailor.filtering.service import Service
+from mailtailor.service import Service
 from mailtailor.settings import Settings
 
 unused_database = Settings(database_url=SecretStr("sqlite:///never-opened.db"))

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mailtailor import __version__
-from mailtailor.mail.reading import read_messages
+from mailtailor.features.reading import read_messages
 from mailtailor.stamping import Rating, stamp
-from tests.support.doors import without_stamp
+from tests.support.delivery import without_stamp
 
 SPAM, HAM = Rating("spam", 7.3, "personal"), Rating("ham", -2.0, "base")
 MESSAGES = sorted((Path(__file__).parent / "mail/messages").rglob("*.eml"))

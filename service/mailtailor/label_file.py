@@ -3,7 +3,7 @@
 import csv
 
 from mailtailor.errors import Invalid
-from mailtailor.mail.document import Label
+from mailtailor.mail.label import Label
 
 LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
 

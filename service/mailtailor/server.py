@@ -1,4 +1,4 @@
-"""One server process: its doors, and the duties that run beside them."""
+"""One server process: its listeners, and the duties that run beside them."""
 
 import gc
 import socket
@@ -11,10 +11,10 @@ from fastapi import FastAPI
 
 from mailtailor.api.app import create_api
 from mailtailor.console.app import add_console
-from mailtailor.filtering.service import Service
-from mailtailor.jobs.choice import dispatcher_for
+from mailtailor.jobs.dispatch import dispatcher_for
 from mailtailor.jobs.scheduler import scheduling
-from mailtailor.spamd.listener import SpamdDoor, listening
+from mailtailor.service import Service
+from mailtailor.spamd.listener import SpamdOptions, listening
 
 # A single request waits this long for the GIL each time that bulk work has it. The default is 5 ms.
 SWITCH_SECONDS = 0.0005
@@ -22,7 +22,7 @@ SWITCH_SECONDS = 0.0005
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-def create_app(service: Service, spamd: SpamdDoor | None = None) -> FastAPI:
+def create_app(service: Service, spamd: SpamdOptions | None = None) -> FastAPI:
     dispatcher = dispatcher_for(service)
 
     @asynccontextmanager
@@ -37,7 +37,7 @@ def create_app(service: Service, spamd: SpamdDoor | None = None) -> FastAPI:
     return app
 
 
-def serve(service: Service, listener: socket.socket, spamd: SpamdDoor | None = None) -> None:
+def serve(service: Service, listener: socket.socket, spamd: SpamdOptions | None = None) -> None:
     """Until SIGTERM, upon which requests and trainings that are under way may finish."""
     sys.setswitchinterval(SWITCH_SECONDS)
     config = uvicorn.Config(

@@ -18,8 +18,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from mailtailor.data_folder import data_folder
 from mailtailor.errors import Invalid
+from mailtailor.features.reading import ReadingLimits
 from mailtailor.mail.containers import ContainerLimits
-from mailtailor.mail.reading import ReadingLimits
 
 HamLoss = Annotated[float, Field(ge=0.0001, le=0.2)]
 Size = Annotated[ByteSize, Field(gt=0)]

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 from mailtailor import __version__
+from mailtailor.mail.preamble import header_start
 
 LEAST_POINTS, REQUIRED_POINTS, MOST_POINTS = -5.0, 5.0, 10.0
 
-# What the reader of messages skips. Headers put above it would turn the real ones into a body.
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _STAMP = re.compile(rb"^X-Spam-.*+(?:\n[ \t].*+)*+\n?", re.IGNORECASE | re.MULTILINE)
 
@@ -45,8 +44,7 @@ UNREADABLE = Rating("unreadable", 0.0, "no")
 
 def stamp(message: bytes, rating: Rating) -> bytes:
     """The message with our X-Spam-* headers in place of any that it came with."""
-    preamble = _PREAMBLE.match(message)
-    start = preamble.end() if preamble else 0
+    start = header_start(message)  # headers put higher would turn the real ones into a body
     line_end = _line_end(message, start)
     lines = message.replace(b"\r", b"\n") if line_end == b"\r" else message
     blank = _BLANK_LINE.search(lines, start)

@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from mailtailor.filtering.training.orders import MOST_WAITING_FOR_A_USER
-from mailtailor.filtering.uploads import BATCH_MESSAGES
+from mailtailor.training.queue import MOST_WAITING_FOR_A_USER
+from mailtailor.uploads import BATCH_MESSAGES
 from tests.support.made_up import about, mbox, message
 
 MAILBOX = "/v1/users/alice/mailbox"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mailtailor.filtering.learning.methods import METHODS
+from mailtailor.training.methods.registry import METHODS
 from tests.support.made_up import about, message
 
 HAM = about("garden", "meeting", count=60)

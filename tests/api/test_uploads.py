@@ -192,3 +192,11 @@ def test_slips_with_curl_are_named_and_store_nothing(api):
             422, "POST", MAILBOX, content=mail.replace(b"\n", b"")
         )
     assert api.ok("GET", "/v1/users")["items"] == []
+
+
+def test_problems_have_a_type_that_programs_can_branch_on(api):
+    unreadable = api.http.post("/v1/users/nobody/mailbox", content=b"Prose.", headers=MESSAGE)
+    answers = unreadable, api.http.get("/v1/users/nobody"), api.http.get("/v1/users?limit=0")
+    assert [answer.json()["type"] for answer in answers] == [
+        f"urn:mailtailor:problem:{kind}" for kind in ("nothing-readable", "not-found", "invalid")
+    ]

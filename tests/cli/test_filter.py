@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.doors import (
+from tests.support.delivery import (
     HAM,
     SPAM,
     as_addressed,

@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import pytest
 
-from mailtailor.filtering.training import running
-from mailtailor.filtering.training.orders import BASE_RECIPE, order_retrainings
-from mailtailor.filtering.training.running import run_task
 from mailtailor.jobs.worker import work_once
 from mailtailor.store import jobs, tasks
 from mailtailor.store.database import now
+from mailtailor.training import run
+from mailtailor.training.queue import BASE_RECIPE, queue_retrainings
+from mailtailor.training.run import run_task
 from tests.support.deployment import MAIL, live_version, versions
 from tests.support.fixtures import running_api
 
@@ -50,7 +50,7 @@ def test_workers_that_claim_at_once_never_share_a_user(api):
 
 def test_servers_that_order_at_once_make_one_job(make_api):
     api = with_users(make_api(quiet_seconds=0), "alice")
-    assert len(list(filter(None, at_once(6, lambda: order_retrainings(api.service))))) == 1
+    assert len(list(filter(None, at_once(6, lambda: queue_retrainings(api.service))))) == 1
     assert len(set(at_once(6, lambda: ask(api)["id"]))) == 1
 
 
@@ -107,7 +107,7 @@ def test_a_task_that_keeps_losing_its_worker_fails_and_frees_the_user(api):
 def test_a_crash_in_a_method_fails_that_task_alone(api, monkeypatch):
     job = ask(with_users(api, "alice", "bob"))
     with monkeypatch.context() as patch:
-        patch.setattr(running, "learn", lambda *_: 1 / 0)
+        patch.setattr(run, "learn", lambda *_: 1 / 0)
         assert work_once(api.service)
     assert "alice: Training crashed with ZeroDivisionError" in api.finished(job)["error"]
     assert (versions(api, "alice"), versions(api, "bob")) == ([], [1])
@@ -131,8 +131,8 @@ def test_a_queue_that_the_planner_believes_empty_is_not_read_once_for_each_task(
         WHERE relname ~ 'tasks' AND relkind IN ('r', 'i')"""
     with running_api(tmp_path, postgres.new_database()) as api, api.service.db.writing() as tx:
         tx.exec_driver_sql("ALTER TABLE tasks DROP CONSTRAINT fk_tasks_user_id")  # spares the users
-        orders = [jobs.Order(user, "mail", BASE_RECIPE) for user in range(1, count)]
-        jobs.add(tx, orders, "digest", automatic=False)
+        new_tasks = [jobs.NewTask(user, "mail", BASE_RECIPE) for user in range(1, count)]
+        jobs.add(tx, new_tasks, "digest", automatic=False)
         before = tx.exec_driver_sql(rows_read).scalar()
         assert tasks.ready(tx, limit=200) == 200
         assert tx.exec_driver_sql(rows_read).scalar() - before < 10 * count

@@ -13,8 +13,8 @@ from mailtailor.comparing.mail_trial import MailTrial
 from mailtailor.comparing.plan import Kernel, Plan, Selection, Validation
 from mailtailor.comparing.table import Table
 from mailtailor.comparing.table_trial import TableTrial
-from mailtailor.filtering.learning.methods import METHODS
 from mailtailor.label_file import read_labels
+from mailtailor.training.methods.registry import METHODS
 from tests.tpn2.samples import points
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

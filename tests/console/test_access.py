@@ -2,12 +2,12 @@
 
 import pytest
 
-from mailtailor.console.app import ROOMS
+from mailtailor.console.app import VIEWS
 from tests.support.api import ADMIN_KEY
 from tests.support.console import new_key, signed_in, visitor, words_on
 from tests.support.made_up import about, mbox
 
-ROUTES = [route for room in ROOMS for route in room.router.routes]
+ROUTES = [route for view in VIEWS for route in view.router.routes]
 CHANGES = {route.name for route in ROUTES if route.methods != {"GET"}}
 OPEN = {"read_asset", "show_sign_in", "sign_in", "sign_out"}
 ADMINS_ONLY = {"change_names", "train_everyone", "show_base_trial", "try_on_base"}

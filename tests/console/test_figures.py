@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mailtailor.console.highlights import LEVELS, highlight
 from mailtailor.console.histogram import Bar, histogram_of
-from mailtailor.filtering.profiles import Thresholds
+from mailtailor.profiles.summaries import Thresholds
 
 THRESHOLDS = Thresholds(ham_below=0.5, spam_above=0.71, max_ham_lost=0.005)
 

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
+from mailtailor.accounts import sessions
 from mailtailor.console.guard import COOKIE
 from mailtailor.data_folder import KEY_FILE
-from mailtailor.filtering import signing_in
-from mailtailor.filtering.retention import clear_away
+from mailtailor.ingest.retention import clear_away
 from tests.support.api import ADMIN_KEY
 from tests.support.console import new_key, signed_in, visitor, words_on
 from tests.support.made_up import about
@@ -56,7 +56,7 @@ def test_signing_out_ends_the_session_and_not_only_the_cookie(api):
 
 def test_a_link_signs_in_once_and_is_no_session_or_key(make_api):
     one, other = make_api(), make_api()
-    token = signing_in.new_link_token(one.service)
+    token = sessions.new_link_token(one.service)
     first, second = visitor(other), visitor(one)
     second.cookies.set(COOKIE, token)
     assert not is_let_in(second)
@@ -73,21 +73,21 @@ def test_the_link_is_for_the_first_key_while_that_is_valid(make_api, tmp_path):
     api = make_api(api_key=None)
     headers = {"Authorization": f"Bearer {(tmp_path / KEY_FILE).read_text().strip()}"}
     http = visitor(api)
-    http.post("/sign-in", data={"token": signing_in.new_link_token(api.service)})
+    http.post("/sign-in", data={"token": sessions.new_link_token(api.service)})
     assert is_let_in(http)
     (key,) = api.ok("GET", "/v1/keys", headers=headers)["items"]
     api.ok("POST", "/v1/keys", json={"scope": "admin"}, headers=headers)
     api.ok("DELETE", f"/v1/keys/{key['id']}", headers=headers)
     assert not is_let_in(http)
-    assert signing_in.new_link_token(api.service) is None
+    assert sessions.new_link_token(api.service) is None
 
 
 def test_links_and_sessions_expire_and_are_cleared_away(api, monkeypatch):
     lasting = signed_in(api)
-    for kind in signing_in.LIFETIMES:
-        monkeypatch.setitem(signing_in.LIFETIMES, kind, timedelta(seconds=-1))
+    for kind in sessions.LIFETIMES:
+        monkeypatch.setitem(sessions.LIFETIMES, kind, timedelta(seconds=-1))
     assert not is_let_in(signed_in(api))
-    token = signing_in.new_link_token(api.service)
+    token = sessions.new_link_token(api.service)
     assert "expired" in words_on(visitor(api).post("/sign-in", data={"token": token}), 403)
     clear_away(api.service)
     assert len(stored(api)) == 1

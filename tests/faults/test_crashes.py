@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from mailtailor.filtering.uploads import BATCH_MESSAGES
+from mailtailor.uploads import BATCH_MESSAGES
 from tests.support.deployment import MAIL, live_version, versions
 from tests.support.made_up import about, mbox
 
@@ -59,7 +59,7 @@ def test_a_worker_that_wakes_after_losing_its_lease_publishes_nothing(deployment
 
 
 def test_the_server_killed_during_uploads(deployment):
-    server, api, gate = deployment.server, deployment.api, deployment.gates.filed
+    server, api, gate = deployment.server, deployment.api, deployment.gates.stored
     label = f"/v1/users/alice/messages/{api.scores('alice')[0]['id']}/label"
     api.ok("PUT", label, json={"label": "spam"})
     acknowledged = api.scores("alice")

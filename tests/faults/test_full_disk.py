@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from mailtailor.errors import Unavailable
-from mailtailor.filtering import scoring
-from mailtailor.filtering.scoring import rescore
 from mailtailor.jobs.worker import work_once
+from mailtailor.scoring import stored_scores
+from mailtailor.scoring.stored_scores import rescore
 from mailtailor.store import tasks
 from mailtailor.store.database import now
 from tests.support.api import MBOX
@@ -69,7 +69,7 @@ def test_the_databases_disk(api_on_disk, disk, monkeypatch):
         return rescore(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(scoring, "rescore", fill_and_rescore)
+        patch.setattr(stored_scores, "rescore", fill_and_rescore)
         work_once(api.service)
     upload = {"content": mbox(more), "headers": MBOX}
     detail = api.problem(503, "POST", "/v1/users/alice/mailbox", **upload)

@@ -21,13 +21,13 @@ def test_a_server_finishes_its_requests_and_trainings(standalone):
     gates.learned.close()
     job = standalone.ask("alice")
     gates.learned.holding()
-    gates.filed.close()
+    gates.stored.close()
     with ThreadPoolExecutor() as threads:
         upload = threads.submit(api.upload, "alice", about("travel", count=5))
-        gates.filed.holding()
+        gates.stored.holding()
         server.process.terminate()
         eventually(lambda: not listens(server.port), "the server to refuse connections")
-        gates.filed.open()
+        gates.stored.open()
         assert upload.result()["added"] == 5
     standalone.wait_for_event("worker.stopping")
     gates.learned.open()

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import mailtailor
-from tests.support.doors import new_name
+from tests.support.delivery import new_name
 from tests.support.dovecot import running_dovecot
 from tests.support.mail_program import MailProgram
 from tests.support.programs import PATIENCE_SECONDS

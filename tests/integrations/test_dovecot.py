@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from mailtailor.mail.folders import TRASH_FOLDERS
-from tests.support.doors import HAM, SPAM, as_addressed, labels_of, without_stamp
+from tests.support.delivery import HAM, SPAM, as_addressed, labels_of, without_stamp
 from tests.support.programs import PATIENCE_SECONDS
 
 pytestmark = pytest.mark.servers

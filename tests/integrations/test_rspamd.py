@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support.doors import EXAMPLES, HAM, SPAM, as_addressed, contrary_user, labels_of
+from tests.support.delivery import EXAMPLES, HAM, SPAM, as_addressed, contrary_user, labels_of
 from tests.support.programs import PATIENCE_SECONDS
 from tests.support.rspamd import running_rspamd
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mailtailor.mail.reading import read_messages, words_of
+from mailtailor.features.reading import read_messages, words_of
 
 FORMS = Path(__file__).parent / "messages" / "forms"
 NORA = "from:nora@example.org from-domain:example.org from-name:nora from-name:vale"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from mailtailor.mail.packing import pack
-from mailtailor.mail.reading import read_messages, words_of
+from mailtailor.features.packing import pack
+from mailtailor.features.reading import read_messages, words_of
 
 SPELLINGS = Path(__file__).parent / "messages" / "spellings"
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
-from mailtailor.filtering.quality import measure
+from mailtailor.evaluation.metrics import measure
 from mailtailor.reports import Curve, document, roc_chart, section, table
 from mailtailor.reports.evaluation import evaluation_report
 from mailtailor.reports.roc import Plane

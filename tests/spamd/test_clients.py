@@ -7,7 +7,7 @@ import zlib
 
 import pytest
 
-from tests.support.doors import (
+from tests.support.delivery import (
     HAM,
     SPAM,
     as_addressed,

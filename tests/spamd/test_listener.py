@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from mailtailor.spamd.listener import SpamdDoor, listening
-from tests.support.doors import HAM, labels_of
+from mailtailor.spamd.listener import SpamdOptions, listening
+from tests.support.delivery import HAM, labels_of
 
 PING, PONG = b"PING SPAMC/1.5\r\n\r\n", b"SPAMD/1.5 0 PONG\r\n"
 WITH_MESSAGE = b"User: ada\r\nContent-length: %d\r\n\r\n%s" % (len(HAM), HAM)
@@ -21,9 +21,9 @@ def replies_to(service, *requests, **options):
     """Each request has a connection of its own, and all are open at once."""
 
     async def converse():
-        door = SpamdDoor(socket.create_server(("127.0.0.1", 0)), **options)
-        async with listening(service, door):
-            clients = [await asyncio.open_connection(*door.socket.getsockname()) for _ in requests]
+        spamd = SpamdOptions(socket.create_server(("127.0.0.1", 0)), **options)
+        async with listening(service, spamd):
+            clients = [await asyncio.open_connection(*spamd.socket.getsockname()) for _ in requests]
             answers = []
             for (reader, writer), request in reversed(list(zip(clients, requests, strict=True))):
                 writer.write(request)

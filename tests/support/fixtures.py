@@ -1,14 +1,14 @@
-"""Fixtures for every room."""
+"""Fixtures for every folder."""
 
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from fastapi.testclient import TestClient
 
-from mailtailor.filtering.first_start import prepare
-from mailtailor.filtering.service import Service
 from mailtailor.server import create_app
+from mailtailor.service import Service
 from mailtailor.settings import Settings
+from mailtailor.startup import prepare
 from tests.support.api import ADMIN_KEY, Api
 from tests.support.postgres import Postgres
 from tests.support.server import Server

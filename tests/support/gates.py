@@ -57,12 +57,12 @@ class Gate:
 class Gates:
     def __init__(self, folder):
         self._folder = folder
-        self.filed = Gate(folder, "filed")  # a batch of mail is written, but not committed
+        self.stored = Gate(folder, "stored")  # a batch of mail is written, but not committed
         self.learned = Gate(folder, "learned")  # a model exists in the worker's memory only
         self.rescored = Gate(folder, "rescored")  # it is written with its scores, not committed
 
     def open(self):
-        for gate in (self.filed, self.learned, self.rescored):
+        for gate in (self.stored, self.learned, self.rescored):
             gate.open()
 
     def fit(self, program):

@@ -1,1 +1,1 @@
-"""The REST API: a thin door to the use cases."""
+"""The REST API: a thin layer over the use cases."""

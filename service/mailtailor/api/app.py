@@ -9,7 +9,7 @@ from mailtailor.api import corpora, evaluations, keys, mail, operations, trainin
 from mailtailor.api.bearer import Authenticate
 from mailtailor.api.express import Express
 from mailtailor.api.openapi import describe
-from mailtailor.filtering.service import Service
+from mailtailor.service import Service
 from mailtailor.web.limits import LimitBodies
 from mailtailor.web.observing import Observe
 from mailtailor.web.problems import answer_with_problems
@@ -28,8 +28,8 @@ def create_api(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
-    for room in (mail, users, corpora, trainings, evaluations, keys, operations):
-        app.include_router(room.router)
+    for module in (mail, users, corpora, trainings, evaluations, keys, operations):
+        app.include_router(module.router)
     answer_with_problems(app)
     # The last one added sees a request first.
     app.add_middleware(Express, service, mail.router)

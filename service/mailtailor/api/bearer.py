@@ -3,10 +3,10 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mailtailor.accounts import access
 from mailtailor.errors import Problem, Unauthorized
-from mailtailor.filtering import access
-from mailtailor.filtering.service import Service
 from mailtailor.logs import actor
+from mailtailor.service import Service
 from mailtailor.store.keys import Key
 from mailtailor.web.problems import response_to
 from mailtailor.web.threads import read_briefly

@@ -12,8 +12,8 @@ from mailtailor.api.parameters import (
     TheService,
     body_of,
 )
-from mailtailor.filtering import ingest, public_mail
-from mailtailor.filtering.paging import Page
+from mailtailor.ingest import corpora, uploading
+from mailtailor.paging import Page
 from mailtailor.store.corpora import CorpusMessage
 from mailtailor.web.bodies import received
 from mailtailor.web.threads import in_thread_for
@@ -22,29 +22,29 @@ router = APIRouter(prefix="/v1/corpora", tags=["corpora"], dependencies=ADMINS_O
 
 
 @router.get("")
-def list_corpora(service: TheService) -> Page[public_mail.CorpusSummary]:
-    return Page(public_mail.list_corpora(service))
+def list_corpora(service: TheService) -> Page[corpora.CorpusSummary]:
+    return Page(corpora.list_corpora(service))
 
 
 @router.get("/{name}")
-def read_corpus(service: TheService, name: str) -> public_mail.CorpusSummary:
-    return public_mail.read_corpus(service, name)
+def read_corpus(service: TheService, name: str) -> corpora.CorpusSummary:
+    return corpora.read_corpus(service, name)
 
 
 @router.delete("/{name}", status_code=204)
 def delete_corpus(service: TheService, name: str) -> None:
     """Models that were trained with it serve until they are next trained."""
-    public_mail.delete_corpus(service, name)
+    corpora.delete_corpus(service, name)
 
 
 @router.post("/{name}/messages", openapi_extra=body_of(MAIL_CONTENT))
 async def add_corpus_mail(
-    request: Request, service: TheService, name: str, labelling: HowLabelled, space: Space = None
-) -> ingest.Receipt:
+    request: Request, service: TheService, name: str, rules: HowLabelled, space: Space = None
+) -> uploading.Receipt:
     """Add labelled mail, creating the corpus. Sending it again adds nothing."""
     async with received(request, service.settings, space) as upload:
         return await in_thread_for(
-            upload, lambda: ingest.add_to_corpus(service, name, upload, labelling)
+            upload, lambda: uploading.add_to_corpus(service, name, upload, rules)
         )
 
 
@@ -52,14 +52,14 @@ async def add_corpus_mail(
 def list_corpus_messages(
     service: TheService, name: str, limit: Limit = 100, cursor: Cursor = None
 ) -> Page[CorpusMessage]:
-    return public_mail.list_messages(service, name, limit, cursor)
+    return corpora.list_messages(service, name, limit, cursor)
 
 
 @router.get("/{name}/messages/{id}")
 def read_corpus_message(service: TheService, name: str, id: str) -> CorpusMessage:
-    return public_mail.read_message(service, name, id)
+    return corpora.read_message(service, name, id)
 
 
 @router.delete("/{name}/messages/{id}", status_code=204)
 def delete_corpus_message(service: TheService, name: str, id: str) -> None:
-    public_mail.delete_message(service, name, id)
+    corpora.delete_message(service, name, id)

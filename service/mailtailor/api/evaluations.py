@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
+from mailtailor.accounts import access
 from mailtailor.api.parameters import (
     MAIL_CONTENT,
     HowLabelled,
@@ -15,8 +16,8 @@ from mailtailor.api.parameters import (
     TheService,
     body_of,
 )
-from mailtailor.filtering import access, evaluation
-from mailtailor.mail.document import Label
+from mailtailor.evaluation import evaluations
+from mailtailor.mail.label import Label
 from mailtailor.web.bodies import media_type, received
 from mailtailor.web.threads import in_bulk_thread
 
@@ -38,8 +39,8 @@ class TrueLabelsByUser(BaseModel, extra="forbid"):
     ),
 )
 async def evaluate_user(
-    request: Request, service: TheService, user: ManagedUser, labelling: HowLabelled
-) -> evaluation.Evaluation:
+    request: Request, service: TheService, user: ManagedUser, rules: HowLabelled
+) -> evaluations.Evaluation:
     """Give labels by the ids of stored messages, or send labelled mail.
 
     Mail is labelled by the form's fields `spam` and `ham`, by its folders, or by svmlight's rows.
@@ -49,21 +50,19 @@ async def evaluate_user(
             labels = TrueLabels.model_validate_json(await request.body()).labels
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from error
-        return await in_bulk_thread(lambda: evaluation.evaluate_stored(service, user, labels))
+        return await in_bulk_thread(lambda: evaluations.evaluate_stored(service, user, labels))
     async with received(request, service.settings) as upload:
-        return await in_bulk_thread(
-            lambda: evaluation.evaluate_mail(service, user, upload, labelling)
-        )
+        return await in_bulk_thread(lambda: evaluations.evaluate_mail(service, user, upload, rules))
 
 
 @router.post("/evaluations")
 async def evaluate_users(
     service: TheService, key: Manager, body: TrueLabelsByUser
-) -> evaluation.Evaluations:
+) -> evaluations.Evaluations:
     """Each user by themselves, and the mean over them."""
 
-    def evaluate() -> evaluation.Evaluations:
+    def evaluate() -> evaluations.Evaluations:
         pairs = [(access.reach(service, key, name), labels) for name, labels in body.users.items()]
-        return evaluation.evaluate_many(service, pairs)
+        return evaluations.evaluate_many(service, pairs)
 
     return await in_bulk_thread(evaluate)

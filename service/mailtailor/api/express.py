@@ -13,12 +13,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mailtailor.accounts import access
 from mailtailor.api.parameters import require_for_name
 from mailtailor.errors import Problem
-from mailtailor.filtering import access
-from mailtailor.filtering.classify import classify_message, has_labels
-from mailtailor.filtering.service import Service
-from mailtailor.filtering.uploads import MESSAGE
+from mailtailor.scoring.classify import classify_message, has_labels
+from mailtailor.service import Service
+from mailtailor.uploads import MESSAGE
 from mailtailor.web.limits import allow
 from mailtailor.web.problems import response_to
 

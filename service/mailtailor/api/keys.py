@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from mailtailor.accounts import access
 from mailtailor.api.parameters import ADMINS_ONLY, Text, TheService
-from mailtailor.filtering import access
-from mailtailor.filtering.paging import Page
+from mailtailor.paging import Page
 from mailtailor.store.keys import Key, Scope
 
 router = APIRouter(prefix="/v1/keys", tags=["keys"], dependencies=ADMINS_ONLY)

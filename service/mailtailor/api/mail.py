@@ -1,4 +1,4 @@
-"""A user's mail: adding, classifying, listing, labelling."""
+"""A user's mail: adding, classifying, listing, rules."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from mailtailor.accounts import access
 from mailtailor.api.parameters import (
     MAIL_CONTENT,
     Cursor,
@@ -22,11 +23,12 @@ from mailtailor.api.parameters import (
     body_of,
     require_for_name,
 )
-from mailtailor.filtering import access, ingest, labels, mailbox
-from mailtailor.filtering.classify import Scored, Unscored, classify
-from mailtailor.filtering.paging import Page
-from mailtailor.filtering.scoring import Verdict
-from mailtailor.mail.document import Label
+from mailtailor.ingest import uploading
+from mailtailor.mail.label import Label
+from mailtailor.paging import Page
+from mailtailor.scoring import corrections, mailbox
+from mailtailor.scoring.classify import Scored, Unscored, classify
+from mailtailor.scoring.scorers import Verdict
 from mailtailor.store.listing import Sort
 from mailtailor.web.bodies import received
 from mailtailor.web.spreadsheet import scores_as_csv
@@ -86,15 +88,15 @@ async def add_mail(
     request: Request,
     service: TheService,
     user: NameToTeach,
-    labelling: HowLabelled,
+    rules: HowLabelled,
     space: Space = None,
-) -> ingest.Receipt:
+) -> uploading.Receipt:
     """Add mail to a mailbox, creating the user. Sending it again adds nothing."""
     async with received(request, service.settings, space) as upload:
         # Again, since the name may have passed to another user while the body arrived.
         await require_for_name(service, request.state.key, access.TEACH, user)
         return await in_thread_for(
-            upload, lambda: ingest.add_to_mailbox(service, user, upload, labelling)
+            upload, lambda: uploading.add_to_mailbox(service, user, upload, rules)
         )
 
 
@@ -139,9 +141,9 @@ def delete_message(service: TheService, user: ManagedUser, id: str) -> None:
 @router.put("/messages/{id}/label")
 def set_label(service: TheService, user: TaughtUser, id: str, body: NewLabel) -> Labelled:
     """It decides at once for this message and its near copies."""
-    return Labelled(id, body.label, labels.set_label(service, user, id, body.label))
+    return Labelled(id, body.label, corrections.set_label(service, user, id, body.label))
 
 
 @router.delete("/messages/{id}/label")
 def forget_label(service: TheService, user: TaughtUser, id: str) -> Labelled:
-    return Labelled(id, None, labels.set_label(service, user, id, None))
+    return Labelled(id, None, corrections.set_label(service, user, id, None))

@@ -37,7 +37,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     },
     "NewLabel": {"label": "ham"},
     "Problem": {
-        "type": "about:blank",
+        "type": "urn:mailtailor:problem:not-found",
         "title": "Not Found",
         "status": 404,
         "detail": "There is no corpus 'archive'.",

@@ -37,8 +37,8 @@ def check_readiness(service: TheService) -> Health:
 @router.get("/metrics", dependencies=MONITORS_ONLY, response_class=PlainTextResponse)
 def read_metrics(service: TheService) -> PlainTextResponse:
     with service.db.reading() as tx:
-        (people, messages), states = users.totals(tx), tasks.count_by_state(tx)
-    metrics.USERS.set(people)
+        (user_count, messages), states = users.totals(tx), tasks.count_by_state(tx)
+    metrics.USERS.set(user_count)
     metrics.MESSAGES.set(messages)
     for state in get_args(jobs.State):
         metrics.TASKS.labels(state).set(states.get(state, 0))

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 from fastapi import Depends, Path, Query, Request
 from pydantic import Field
 
+from mailtailor.accounts import access
 from mailtailor.errors import Invalid
-from mailtailor.filtering import access
-from mailtailor.filtering.labelling import Labelling
-from mailtailor.filtering.service import Service
+from mailtailor.labels.rules import LabelRules
 from mailtailor.mail.folders import FolderLabels
+from mailtailor.service import Service
 from mailtailor.store.keys import Key, Scope
 from mailtailor.store.users import User
 from mailtailor.web.threads import read_briefly
@@ -80,7 +80,7 @@ NameToTeach = Annotated[str, Depends(_name(access.TEACH))]
 _UPLOAD_OPTIONS = ("label", "folder", "folder_labels", "spam_folder", "ham_folder", "space")
 
 
-async def _labelling(
+async def _label_rules(
     request: Request,
     label: Annotated[
         Literal["spam", "ham", "none"] | None,
@@ -90,14 +90,14 @@ async def _labelling(
     folder_labels: Annotated[bool, Query(description="Junk means spam and Sent ham.")] = True,
     spam_folder: Annotated[tuple[Text, ...], Query(description="More that mean spam.")] = (),
     ham_folder: Annotated[tuple[Text, ...], Query(description="More that mean ham.")] = (),
-) -> Labelling:
+) -> LabelRules:
     if unknown := request.query_params.keys() - _UPLOAD_OPTIONS:  # a misspelt label would be lost
         options = ", ".join(_UPLOAD_OPTIONS)
         raise Invalid(f"There is no option {min(unknown)[:50]!r}. An upload takes {options}.")
-    return Labelling(label, folder, FolderLabels(folder_labels, spam_folder, ham_folder))
+    return LabelRules(label, folder, FolderLabels(folder_labels, spam_folder, ham_folder))
 
 
-HowLabelled = Annotated[Labelling, Depends(_labelling)]
+HowLabelled = Annotated[LabelRules, Depends(_label_rules)]
 
 _BYTES = {"type": "string", "format": "binary"}
 _FILES = {"type": "array", "items": _BYTES}

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from mailtailor.accounts import access
 from mailtailor.api.parameters import ADMINS_ONLY, Cursor, Limit, Manager, Text, TheService
-from mailtailor.filtering import access
-from mailtailor.filtering.learning.methods import DEFAULT_METHOD, METHODS
-from mailtailor.filtering.paging import Page
-from mailtailor.filtering.training import orders, tracking
+from mailtailor.paging import Page
 from mailtailor.store.jobs import Job, Outcome
+from mailtailor.training import queue, tracking
+from mailtailor.training.methods.registry import DEFAULT_METHOD, METHODS
 
 router = APIRouter(prefix="/v1", tags=["training"])
 
@@ -55,7 +55,7 @@ def start_training(
     asked = body or Training()
     names = asked.users or ([key.user] if key.user else None)
     users = [access.reach(service, key, name) for name in names] if names else None
-    job_id = orders.request_training(service, users, asked.corpora, asked.method, asked.params)
+    job_id = queue.request_training(service, users, asked.corpora, asked.method, asked.params)
     response.headers["Location"] = f"/v1/jobs/{job_id}"
     return tracking.read_job(service, key, job_id)
 

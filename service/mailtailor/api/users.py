@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from mailtailor.accounts import access, users
 from mailtailor.api.parameters import (
     ADMINS_ONLY,
     Cursor,
@@ -17,9 +18,10 @@ from mailtailor.api.parameters import (
     UserName,
     body_of,
 )
-from mailtailor.filtering import access, history, people, profiles, transfer
-from mailtailor.filtering.paging import Page
+from mailtailor.paging import Page
+from mailtailor.profiles import export, summaries
 from mailtailor.settings import HamLoss
+from mailtailor.training import versions
 from mailtailor.web import downloads
 from mailtailor.web.bodies import spooled
 from mailtailor.web.threads import in_bulk_thread
@@ -41,31 +43,31 @@ class UserChanges(BaseModel, extra="forbid"):
 @router.get("", dependencies=ADMINS_ONLY)
 def list_users(
     service: TheService, limit: Limit = 100, cursor: Cursor = None, search: Search = ""
-) -> Page[profiles.Summary]:
-    return profiles.list_users(service, limit, cursor, search)
+) -> Page[summaries.Summary]:
+    return summaries.list_users(service, limit, cursor, search)
 
 
 @router.get("/{user}")
-def read_user(service: TheService, user: ManagedUser) -> profiles.Profile:
-    return profiles.read_profile(service, user)
+def read_user(service: TheService, user: ManagedUser) -> summaries.Profile:
+    return summaries.read_profile(service, user)
 
 
 @router.patch("/{user}")
 def change_user(
     service: TheService, key: Manager, user: ManagedUser, body: UserChanges
-) -> profiles.Profile:
+) -> summaries.Profile:
     """Only an admin changes names, since a name decides whose mail a user's labels rule."""
     given = body.model_dump(exclude_unset=True)
     changes = {k: v for k, v in given.items() if v is not None or k == "max_ham_lost"}
     if changes.keys() & {"name", "aliases"}:
         access.require(key, access.ADMINISTER)
-    return profiles.read_profile(service, people.change_user(service, user, changes))
+    return summaries.read_profile(service, users.change_user(service, user, changes))
 
 
 @router.delete("/{user}", status_code=204)
 def delete_user(service: TheService, user: ManagedUser) -> None:
     """Remove the user with their mail, labels, models, keys and tasks."""
-    people.delete_user(service, user)
+    users.delete_user(service, user)
 
 
 @router.get("/{user}/export", response_class=Response, responses={200: {"content": EXPORT_CONTENT}})
@@ -80,32 +82,32 @@ async def export_user(service: TheService, user: ManagedUser) -> Response:
     dependencies=ADMINS_ONLY,
     openapi_extra=body_of(EXPORT_CONTENT),
 )
-async def import_user(request: Request, service: TheService, user: UserName) -> profiles.Profile:
+async def import_user(request: Request, service: TheService, user: UserName) -> summaries.Profile:
     """Create a user from an export: all of it or nothing."""
     async with spooled(request, service.settings.max_upload_size) as file:
         return await in_bulk_thread(
-            lambda: profiles.read_profile(service, transfer.import_user(service, user, file))
+            lambda: summaries.read_profile(service, export.import_user(service, user, file))
         )
 
 
 @router.get("/{user}/models")
-def list_models(service: TheService, user: ManagedUser) -> Page[history.Model]:
+def list_models(service: TheService, user: ManagedUser) -> Page[versions.Model]:
     """Newest first."""
-    return Page(history.list_models(service, user))
+    return Page(versions.list_models(service, user))
 
 
 @router.get("/{user}/models/{version}")
-def read_model(service: TheService, user: ManagedUser, version: int) -> history.Model:
-    return history.read_model(service, user, version)
+def read_model(service: TheService, user: ManagedUser, version: int) -> versions.Model:
+    return versions.read_model(service, user, version)
 
 
 @router.post("/{user}/models/{version}/activate")
-def activate_model(service: TheService, user: ManagedUser, version: int) -> history.Model:
+def activate_model(service: TheService, user: ManagedUser, version: int) -> versions.Model:
     """Roll back, or forward: this model and its scores go live."""
-    return history.activate(service, user, version)
+    return versions.activate(service, user, version)
 
 
 @router.delete("/{user}/models/{version}", status_code=204)
 def delete_model(service: TheService, user: ManagedUser, version: int) -> None:
     """Deleting the live model returns the user to the base model."""
-    history.delete_model(service, user, version)
+    versions.delete_model(service, user, version)

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from mailtailor import __version__
-from mailtailor.cli.output import Exit, Failure, complain
-from mailtailor.errors import Problem, Unavailable
+from mailtailor.cli.output import complain
+from mailtailor.errors import Exit, Failure, Problem, Unavailable
 
 
 def run(commands: Mapping[str, str]) -> None:

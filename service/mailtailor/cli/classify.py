@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from mailtailor.cli.client import ApiKey, Client, Refused, Url, UserOption, path
-from mailtailor.cli.output import AsJson, Exit, note, print_json, print_table, progress_bar, verdict
+from mailtailor.cli.output import AsJson, note, print_json, print_table, progress_bar, verdict
 from mailtailor.cli.sending import STANDARD_INPUT, part_for
+from mailtailor.errors import Exit
 
 WORDS_SHOWN = 6
 

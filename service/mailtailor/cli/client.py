@@ -8,8 +8,8 @@ from urllib.parse import quote
 import httpx
 import typer
 
-from mailtailor.cli.output import Exit, Failure
 from mailtailor.data_folder import KEY_FILE, data_folder, saved_key, saved_url
+from mailtailor.errors import Exit, Failure
 
 Url = Annotated[
     str | None,

@@ -7,25 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
-from mailtailor.cli.output import (
-    AsJson,
-    Exit,
-    Failure,
-    note,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-)
+from mailtailor.cli.output import AsJson, note, print_json, print_table, progress_bar, say
 from mailtailor.comparing.labelled_mail import is_svmlight, read_labelled
 from mailtailor.comparing.plan import Kernel, Plan, Selection, Validation
 from mailtailor.comparing.table import read_table
+from mailtailor.errors import Exit, Failure
+from mailtailor.features.document import Document
+from mailtailor.features.starter import read_starter
 from mailtailor.label_file import read_labels
-from mailtailor.mail.document import Document, Label
-from mailtailor.mail.starter import read_starter
+from mailtailor.mail.label import Label
 
 if TYPE_CHECKING:
-    from mailtailor.comparing.report import Report
+    from mailtailor.comparing.report import ComparisonReport
     from mailtailor.comparing.trial import Trial
 
 SKIPPED_SHOWN = 10
@@ -116,7 +109,7 @@ def compare(
     """Find the method that suits your mail: hide its labels, and measure each. Needs no server."""
     from mailtailor.comparing import comparison
     from mailtailor.comparing.mail_trial import MailTrial
-    from mailtailor.comparing.report import Report
+    from mailtailor.comparing.report import ComparisonReport
     from mailtailor.comparing.table_trial import TableTrial
 
     own: Sources = {None: files or [], "spam": spam or [], "ham": ham or []}
@@ -170,7 +163,7 @@ def compare(
             plan,
             lambda method, done: bar.update(line, description=method, completed=done),
         )
-    _show(Report(trial, plan, results), as_json, report)
+    _show(ComparisonReport(trial, plan, results), as_json, report)
     if skipped:
         raise typer.Exit(Exit.PARTLY)
 
@@ -227,7 +220,7 @@ def _read(sources: Sources, labels: Mapping[str, Label], skipped: list[str]) -> 
     return mail.documents
 
 
-def _show(report: "Report", as_json: bool, file: Path | None) -> None:
+def _show(report: "ComparisonReport", as_json: bool, file: Path | None) -> None:
     if as_json:
         print_json(report.to_json())
     else:

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from mailtailor.cli.client import ApiKey, Client, Url, path
-from mailtailor.cli.output import AsJson, Exit, Failure, note, print_json, print_table, say
+from mailtailor.cli.output import AsJson, note, print_json, print_table, say
 from mailtailor.cli.sending import part_for
+from mailtailor.errors import Exit, Failure
 from mailtailor.label_file import read_labels
 from mailtailor.reports.evaluation import FIGURES, MODELS, evaluation_report
 

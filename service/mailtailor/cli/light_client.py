@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+from mailtailor.accounts import names
 from mailtailor.data_folder import saved_key, saved_url
-from mailtailor.filtering import names
 
 CONNECTIONS = {"http": HTTPConnection, "https": HTTPSConnection}
 NO_USER = " "  # a name that nobody can have

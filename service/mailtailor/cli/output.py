@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
 from typing import Annotated
 
 import typer
@@ -20,23 +19,6 @@ VERDICT_STYLES = {"spam": "red", "unsure": "yellow", "ham": "green"}
 # Markup is off, since mail may hold it.
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
-
-
-class Exit(IntEnum):
-    OK = 0
-    FAILED = 1
-    USAGE = 2
-    UNREACHABLE = 3
-    PARTLY = 4  # done, but some messages could not be read
-    SPAM = 5
-
-
-class Failure(Exception):
-    """Ends a command with this message and code."""
-
-    def __init__(self, message: str, code: Exit = Exit.FAILED) -> None:
-        super().__init__(message)
-        self.code = code
 
 
 def safe(value: object) -> str:

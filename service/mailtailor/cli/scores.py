@@ -8,7 +8,8 @@ import typer
 
 from mailtailor.cli import output
 from mailtailor.cli.client import ApiKey, Client, Url, UserOption, path
-from mailtailor.cli.output import AsJson, Exit, Failure, note, print_json, print_table, say
+from mailtailor.cli.output import AsJson, note, print_json, print_table, say
+from mailtailor.errors import Exit, Failure
 
 ROWS_IN_A_TABLE = 20
 

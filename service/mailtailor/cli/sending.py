@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from mailtailor.cli.output import Failure, note
+from mailtailor.cli.output import note
+from mailtailor.errors import Failure
 from mailtailor.mail.containers import NotMail, Skipped, TooLarge, read_path, write_mbox
 
 STANDARD_INPUT = Path("-")

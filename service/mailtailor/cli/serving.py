@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mailtailor.cli.output import Exit, Failure, note, say
+from mailtailor.cli.output import note, say
 from mailtailor.data_folder import DEFAULT_PORT, KEY_FILE, URL_FILE
-from mailtailor.errors import Unavailable
+from mailtailor.errors import Exit, Failure, Unavailable
 
 if TYPE_CHECKING:
-    from mailtailor.filtering.service import Service
+    from mailtailor.service import Service
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -44,14 +44,14 @@ def serve(
 ) -> None:
     """Run the API, the console and, without a broker, the worker."""
     from mailtailor import server
-    from mailtailor.filtering.first_start import prepare_apart
-    from mailtailor.spamd.listener import SpamdDoor
+    from mailtailor.spamd.listener import SpamdOptions
+    from mailtailor.startup import prepare_apart
 
     if spamd_tell and spamd_port is None:
         raise Failure("--spamd-tell needs --spamd-port.", Exit.USAGE)
     service = open_service()
     listener = listen(host, port)
-    spamd = None if spamd_port is None else SpamdDoor(listen(spamd_host, spamd_port), spamd_tell)
+    spamd = None if spamd_port is None else SpamdOptions(listen(spamd_host, spamd_port), spamd_tell)
     prepare_apart(service)
     url, folder = _url_of(listener), service.settings.data_dir
     say(f"mailtailor is serving at {url}")
@@ -70,14 +70,14 @@ def worker(
     processes: Annotated[int, typer.Option(min=1, help="Trainings at once.")] = 1,
 ) -> None:
     """Train models for the servers that share this database."""
-    from mailtailor.jobs.choice import run_worker
+    from mailtailor.jobs.dispatch import run_worker
 
     run_worker(open_service(), processes)
 
 
 def migrate() -> None:
     """Create or upgrade the database, as `serve` does at its start."""
-    from mailtailor.filtering.first_start import prepare
+    from mailtailor.startup import prepare
 
     prepare(service := open_service())
     note("The database is up to date.")
@@ -93,8 +93,8 @@ def backup(file: Annotated[Path, typer.Argument(help="A file that doesn't exist 
 def open_service() -> "Service":
     from pydantic import ValidationError
 
-    from mailtailor.filtering.service import Service
     from mailtailor.logs import start_logging
+    from mailtailor.service import Service
     from mailtailor.settings import Settings
 
     try:
@@ -115,8 +115,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def _print_sign_in_link(service: "Service", url: str) -> None:
+    from mailtailor.accounts.sessions import LINK_MINUTES, new_link_token
     from mailtailor.console.views.sign_in import sign_in_link
-    from mailtailor.filtering.signing_in import LINK_MINUTES, new_link_token
 
     with suppress(OSError, Unavailable):  # no key file, or a full disk: serve all the same
         if token := new_link_token(service):

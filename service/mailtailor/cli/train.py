@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from mailtailor.cli.client import ApiKey, Client, Url, path
-from mailtailor.cli.output import AsJson, Exit, Failure, print_json, print_table, progress_bar, say
+from mailtailor.cli.output import AsJson, print_json, print_table, progress_bar, say
+from mailtailor.errors import Exit, Failure
 
 POLL_SECONDS = 0.2
 

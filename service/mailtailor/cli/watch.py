@@ -9,15 +9,17 @@ from typing import Annotated, Any
 
 import typer
 
+from mailtailor.accounts.names import fold
 from mailtailor.cli.client import ApiKey, Client, Refused, Url, UserOption, path
-from mailtailor.cli.imap.login import Address, connect
-from mailtailor.cli.imap.options import CaFile, OAuth, PasswordFile, history_of, login_for
-from mailtailor.cli.imap.roles import Roles, Rules
-from mailtailor.cli.imap.watcher import Event, Score, Unreadable, Watcher
-from mailtailor.cli.output import Exit, Failure, note, say
-from mailtailor.filtering.names import fold
-from mailtailor.mail.document import Document, Label
-from mailtailor.mail.reading import read_messages
+from mailtailor.cli.imap_options import CaFile, OAuth, PasswordFile, history_of, login_for
+from mailtailor.cli.output import note, say
+from mailtailor.errors import Exit, Failure
+from mailtailor.features.document import Document
+from mailtailor.features.reading import read_messages
+from mailtailor.imap.login import Address, connect
+from mailtailor.imap.roles import Roles, Rules
+from mailtailor.imap.watcher import Event, Score, Unreadable, Watcher
+from mailtailor.mail.label import Label
 
 LONGEST_PAUSE = 300  # seconds between attempts to reach a server that is down
 

@@ -14,7 +14,7 @@ from mailtailor.comparing.folds import Fold, check_classes, count_folds, split
 from mailtailor.comparing.plan import Plan
 from mailtailor.comparing.trial import Outcome, Trial
 from mailtailor.errors import Invalid
-from mailtailor.filtering.quality import Quality, measure
+from mailtailor.evaluation.metrics import Quality, measure
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 from mailtailor.errors import Invalid
-from mailtailor.mail import svmlight
+from mailtailor.features import svmlight
+from mailtailor.features.document import Document
+from mailtailor.features.reading import read_messages
 from mailtailor.mail.containers import NotMail, RawMessage, Skipped, TooLarge, read_path
-from mailtailor.mail.document import Document, Label, Unreadable
-from mailtailor.mail.reading import read_messages
+from mailtailor.mail.label import Label
+from mailtailor.mail.svmlight import looks_like_svmlight
+from mailtailor.mail.unreadable import Unreadable
 
 BATCH_MESSAGES = 100
 HEAD_BYTES = 8192
@@ -29,7 +32,7 @@ def is_svmlight(path: Path) -> bool:
     if not path.is_file():  # a look into a pipe would eat its start
         return False
     with path.open("rb") as file:
-        return svmlight.looks_like_svmlight(file.read(HEAD_BYTES))
+        return looks_like_svmlight(file.read(HEAD_BYTES))
 
 
 def read_labelled(

@@ -20,7 +20,9 @@ from mailtailor.comparing.folds import Fold, Mask
 from mailtailor.comparing.plan import Plan
 from mailtailor.comparing.trial import Outcome, Trial
 from mailtailor.errors import Invalid
-from mailtailor.filtering.learning.inputs import (
+from mailtailor.features.document import Bag, Document
+from mailtailor.features.matrix import presence, vocabulary
+from mailtailor.training.methods.inputs import (
     HAM,
     SPAM,
     UNLABELLED,
@@ -28,10 +30,8 @@ from mailtailor.filtering.learning.inputs import (
     Mailbox,
     TrainingSet,
 )
-from mailtailor.filtering.learning.matrix import presence, vocabulary
-from mailtailor.filtering.learning.methods import METHODS, learn
-from mailtailor.filtering.learning.thresholds import with_fixed_thresholds
-from mailtailor.mail.document import Bag, Document
+from mailtailor.training.methods.registry import METHODS, learn
+from mailtailor.training.methods.thresholds import with_fixed_thresholds
 
 USER = 0
 PUBLIC_ONLY = ("svm", "nbm")

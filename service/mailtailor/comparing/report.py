@@ -11,7 +11,7 @@ from mailtailor.comparing.trial import Trial
 
 
 @dataclass(frozen=True)
-class Report:
+class ComparisonReport:
     trial: Trial
     plan: Plan
     results: Sequence[Result]

@@ -16,12 +16,12 @@ from mailtailor.console.views import (
 )
 from mailtailor.web.problems import problem_response
 
-ROOMS = (assets, sign_in, overview, upload, messages, training, trying, evaluation, options)
+VIEWS = (assets, sign_in, overview, upload, messages, training, trying, evaluation, options)
 
 
 def add_console(app: FastAPI) -> None:
-    for room in ROOMS:
-        app.include_router(room.router, include_in_schema=False)
+    for view in VIEWS:
+        app.include_router(view.router, include_in_schema=False)
     app.add_exception_handler(404, _no_such_route)
 
 

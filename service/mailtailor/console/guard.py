@@ -9,10 +9,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
+from mailtailor.accounts import sessions
 from mailtailor.console import wording
 from mailtailor.console.pages import link, page, redirect
 from mailtailor.errors import Forbidden, Problem
-from mailtailor.filtering import signing_in
 from mailtailor.logs import actor
 from mailtailor.web.problems import told_of
 
@@ -51,7 +51,7 @@ class SignedInRoute(OpenRoute):
 
     async def refusal(self, request: Request) -> Response | None:
         service, token = request.app.state.service, request.cookies.get(COOKIE)
-        if token and (key := await to_thread.run_sync(signing_in.key_of_session, service, token)):
+        if token and (key := await to_thread.run_sync(sessions.key_of_session, service, token)):
             request.state.key = key
             actor.set(f"key:{key.id}")
             return None

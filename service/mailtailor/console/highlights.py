@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from mailtailor.mail.hashing import WORD_BYTES
-from mailtailor.mail.words import spell
+from mailtailor.features.hashing import WORD_BYTES
+from mailtailor.features.words import tokenize
 
 LEVELS = 3
 FAINTEST = 0.15  # of the strongest weight; anything less is left plain
 
-# ASCII outside these separates words. Within a run, `spell` knows where words begin and end.
+# ASCII outside these separates words. Within a run, `tokenize` knows where words begin and end.
 _RUN = re.compile(r"([$!%]|[0-9A-Za-z\x80-\U0010ffff]+)")
 
 
@@ -37,7 +37,7 @@ def highlight(text: str, weights: Mapping[str, float], strongest: float) -> list
 def _weighed(run: str, weights: Mapping[str, float]) -> Iterator[tuple[str, float]]:
     """Each character with the weight of its word. Where words overlap, as in CJK, the stronger."""
     found, lowered, position = [0.0] * len(run), run.lower(), 0
-    for spelt in filter(None, spell(run).split(b"\0")):
+    for spelt in filter(None, tokenize(run).split(b"\0")):
         word, weight = spelt.decode(), weights.get(spelt[:WORD_BYTES].decode(errors="ignore"), 0)
         if (start := lowered.find(word, position)) >= 0:
             span, position = range(start, min(start + len(word), len(run))), start + 1

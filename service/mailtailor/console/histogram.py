@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mailtailor.filtering.profiles import Thresholds
-from mailtailor.filtering.scoring import Verdict
+from mailtailor.profiles.summaries import Thresholds
+from mailtailor.scoring.scorers import Verdict
 
 BINS = 50
 

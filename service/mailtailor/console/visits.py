@@ -5,9 +5,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
+from mailtailor.accounts import access
 from mailtailor.console.pages import page
-from mailtailor.filtering import access, profiles
-from mailtailor.filtering.service import Service
+from mailtailor.profiles import summaries
+from mailtailor.service import Service
 from mailtailor.store.keys import Key
 from mailtailor.store.users import User
 
@@ -22,7 +23,7 @@ class Visit:
         self, template: str, user: User | None = None, status: int = 200, **values: object
     ) -> Response:
         """A page about a user is given their profile."""
-        profile = user and profiles.read_profile(self.service, user)
+        profile = user and summaries.read_profile(self.service, user)
         return page(self.request, template, status, profile=profile, **values)
 
 

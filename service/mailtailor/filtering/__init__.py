@@ -1,1 +1,1 @@
-"""The use cases: ingest, train, classify, label, evaluate."""
+"""Import paths that released examples use. The code lives elsewhere."""

@@ -10,9 +10,9 @@ from celery import Celery, signals
 from celery.worker import state
 from kombu.exceptions import OperationalError
 
-from mailtailor.filtering.service import Service
 from mailtailor.jobs.worker import work_once
 from mailtailor.logs import event, warn
+from mailtailor.service import Service
 from mailtailor.store import tasks
 
 QUEUE = "mailtailor"

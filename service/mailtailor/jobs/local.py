@@ -5,9 +5,9 @@ import time
 from multiprocessing.process import BaseProcess
 from threading import Lock
 
-from mailtailor.filtering.service import Service
-from mailtailor.jobs.shift import Loop, poll_database, work_until_stopped
+from mailtailor.jobs.process import Loop, poll_database, work_until_stopped
 from mailtailor.logs import event, warn
+from mailtailor.service import Service
 from mailtailor.settings import Settings
 from mailtailor.store import tasks
 

@@ -7,13 +7,13 @@ from functools import partial
 from threading import Event, Thread
 
 from mailtailor.errors import Problem
-from mailtailor.filtering.retention import clear_away
-from mailtailor.filtering.service import Service
-from mailtailor.filtering.training.orders import order_retrainings
-from mailtailor.jobs.choice import Dispatcher
+from mailtailor.ingest.retention import clear_away
+from mailtailor.jobs.dispatch import Dispatcher
 from mailtailor.logs import crash, warn
+from mailtailor.service import Service
 from mailtailor.store import tasks
 from mailtailor.store.database import now
+from mailtailor.training.queue import queue_retrainings
 
 DISPATCH_SECONDS = 0.25
 CHECK_SECONDS = 1
@@ -35,7 +35,7 @@ def scheduling(service: Service, dispatcher: Dispatcher) -> Iterator[None]:
         start(partial(take_back_lapsed, service), CHECK_SECONDS)
         start(partial(clear_away, service), RETENTION_SECONDS)
         if service.settings.auto_train:
-            start(partial(order_retrainings, service), CHECK_SECONDS)
+            start(partial(queue_retrainings, service), CHECK_SECONDS)
         try:
             yield
         finally:

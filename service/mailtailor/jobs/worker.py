@@ -8,11 +8,11 @@ from threading import Event, Thread
 from threadpoolctl import threadpool_limits
 
 from mailtailor.errors import Problem, Unavailable
-from mailtailor.filtering.service import Service
-from mailtailor.filtering.training.running import Abandoned, run_task
 from mailtailor.logs import crash, event, warn
+from mailtailor.service import Service
 from mailtailor.store import tasks
 from mailtailor.store.tasks import Task
+from mailtailor.training.run import Abandoned, run_task
 
 RENEWALS_PER_LEASE = 5
 PAUSE_AFTER_FAILURE = 1

@@ -1,1 +1,1 @@
-"""Containers to messages, messages to text, text to features."""
+"""Containers to messages, and messages to their headers and visible text."""

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 
-from mailtailor.mail.document import Label
+from mailtailor.mail.label import Label
 
 
 def _fold(name: str) -> str:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from fast_mail_parser import parse_email
 
-from mailtailor.mail.document import UnreadableError
 from mailtailor.mail.headers import Fields, read_fields, read_filename, read_subject
+from mailtailor.mail.unreadable import UnreadableError
 
 MAX_HEAD_BYTES = 1 << 20
 MAX_BOUNDARIES = 1000

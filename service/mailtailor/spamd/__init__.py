@@ -1,1 +1,1 @@
-"""A door that speaks the protocol of SpamAssassin's spamd."""
+"""A listener that speaks the protocol of SpamAssassin's spamd."""

@@ -13,7 +13,7 @@ from anyio import CapacityLimiter, to_thread
 
 from mailtailor import logs
 from mailtailor.errors import Invalid, Problem
-from mailtailor.filtering.service import Service
+from mailtailor.service import Service
 from mailtailor.spamd import replies, verbs
 from mailtailor.spamd.requests import CHUNK_BYTES, Refusal, Request, Status, read_request
 
@@ -24,7 +24,7 @@ SCORING_THREADS, LEARNING_THREADS = 8, 2
 
 
 @dataclass(frozen=True)
-class SpamdDoor:
+class SpamdOptions:
     socket: socket.socket
     tell: bool = False
     timeout_seconds: float = 30  # to send the whole request, and again to take the reply
@@ -32,11 +32,11 @@ class SpamdDoor:
 
 
 @asynccontextmanager
-async def listening(service: Service, door: SpamdDoor) -> AsyncIterator[None]:
+async def listening(service: Service, options: SpamdOptions) -> AsyncIterator[None]:
     """At the end, requests that are under way may finish."""
-    listener = _Listener(service, door)
+    listener = _Listener(service, options)
     server = await asyncio.start_server(
-        listener.accept, sock=door.socket, limit=LONGEST_LINE, backlog=2048
+        listener.accept, sock=options.socket, limit=LONGEST_LINE, backlog=2048
     )
     try:
         yield
@@ -46,14 +46,14 @@ async def listening(service: Service, door: SpamdDoor) -> AsyncIterator[None]:
 
 
 class _Listener:
-    def __init__(self, service: Service, door: SpamdDoor) -> None:
-        self._service, self._door = service, door
+    def __init__(self, service: Service, options: SpamdOptions) -> None:
+        self._service, self._options = service, options
         self._scoring = CapacityLimiter(SCORING_THREADS)
         self._learning = CapacityLimiter(LEARNING_THREADS)
         self._conversations: set[asyncio.Task[None]] = set()
 
     def accept(self, reader: StreamReader, writer: StreamWriter) -> None:
-        if len(self._conversations) >= self._door.most_connections:
+        if len(self._conversations) >= self._options.most_connections:
             logs.warn("spamd.busy")
             writer.write(replies.refused(Refusal(Status.EX_TEMPFAIL, "Too many connections.")))
             writer.close()
@@ -101,7 +101,7 @@ class _Listener:
 
     async def _receive(self, reader: StreamReader) -> Request | None:
         try:
-            async with asyncio.timeout(self._door.timeout_seconds):
+            async with asyncio.timeout(self._options.timeout_seconds):
                 return await read_request(reader, self._service.settings.max_message_size)
         except TimeoutError:
             raise Refusal(Status.EX_TIMEOUT, "The request did not arrive in time.") from None
@@ -109,7 +109,7 @@ class _Listener:
     async def _perform(self, request: Request) -> bytes:
         verb, threads = verbs.score, self._scoring
         if request.verb == "TELL":
-            if not self._door.tell:
+            if not self._options.tell:
                 raise Refusal(Status.EX_UNAVAILABLE, "TELL is off. Serve with --spamd-tell.")
             verb, threads = verbs.tell, self._learning
         try:
@@ -126,7 +126,7 @@ class _Listener:
     async def _send(self, reply: bytes, reader: StreamReader, writer: StreamWriter) -> None:
         writer.transport.set_write_buffer_limits(0)  # so that drain() waits for the last byte
         writer.write(reply)
-        async with asyncio.timeout(self._door.timeout_seconds):
+        async with asyncio.timeout(self._options.timeout_seconds):
             await writer.drain()
         if writer.is_closing():
             return

@@ -1,15 +1,19 @@
 """What a request does: score a message, or learn from it."""
 
+from mailtailor.accounts import names
+from mailtailor.accounts.users import find_user
 from mailtailor.errors import Invalid, NotFound
-from mailtailor.filtering import ingest, labels, names, people
-from mailtailor.filtering.classify import classify_message
-from mailtailor.filtering.labelling import Labelling
-from mailtailor.filtering.service import Service
-from mailtailor.filtering.uploads import Upload
-from mailtailor.mail.document import Document, Label
+from mailtailor.features.document import Document
+from mailtailor.ingest import uploading
+from mailtailor.labels.rules import LabelRules
+from mailtailor.mail.label import Label
+from mailtailor.scoring import corrections
+from mailtailor.scoring.classify import classify_message
+from mailtailor.service import Service
 from mailtailor.spamd import replies
 from mailtailor.spamd.requests import Refusal, Request, Status
 from mailtailor.stamping import UNREADABLE, Rating
+from mailtailor.uploads import Upload
 
 LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
 # Mail servers ask under these names for anyone's mail, so their labels would rule everyone's.
@@ -33,7 +37,7 @@ def tell(service: Service, request: Request) -> bytes:
         raise Refusal(Status.EX_NOUSER, "TELL needs the user whose mail this is.")
     upload = Upload.of_message(request.message(service.settings.max_message_size))
     if learn:
-        receipt = ingest.add_to_mailbox(service, request.user, upload, Labelling(label))
+        receipt = uploading.add_to_mailbox(service, request.user, upload, LabelRules(label))
         if receipt.added or receipt.relabelled:
             return replies.accepted("DidSet: local")
     elif forget and _forget(service, request.user, upload):
@@ -51,11 +55,11 @@ def _rate(service: Service, name: str, message: bytes) -> Rating:
 
 def _forget(service: Service, name: str, upload: Upload) -> bool:
     with service.db.reading() as tx:
-        user = people.find(tx, name)
+        user = find_user(tx, name)
     ((entry,),) = upload.batches(service.settings)
     if user is None or not isinstance(entry.content, Document):
         return False
     try:
-        return labels.set_label(service, user, entry.content.id, None)
+        return corrections.set_label(service, user, entry.content.id, None)
     except NotFound:
         return False

@@ -7,8 +7,9 @@ from datetime import datetime
 
 from sqlalchemy import delete, func, insert, select, update
 
-from mailtailor.mail.document import Bag, Label
-from mailtailor.mail.packing import unpack
+from mailtailor.features.document import Bag
+from mailtailor.features.packing import unpack
+from mailtailor.mail.label import Label
 from mailtailor.store import documents
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.tables import corpora, corpus_messages

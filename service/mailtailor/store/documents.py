@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import Column, bindparam, insert, select, update
 
-from mailtailor.mail.document import Document
-from mailtailor.mail.packing import pack
+from mailtailor.features.document import Document
+from mailtailor.features.packing import pack
 from mailtailor.store.database import Transaction
 
 Row = dict[str, Any]

@@ -19,7 +19,7 @@ t = tasks.c
 
 
 @dataclass(frozen=True)
-class Order:
+class NewTask:
     """One model to train: a user's, or else the base model of the space."""
 
     user_id: int | None
@@ -50,7 +50,7 @@ class Outcome:
     error: str | None
 
 
-def add(tx: Transaction, orders: Sequence[Order], digest: str, automatic: bool) -> str:
+def add(tx: Transaction, new_tasks: Sequence[NewTask], digest: str, automatic: bool) -> str:
     moment = now()
     job_id = f"{int(moment.timestamp() * 1e6):014x}{secrets.token_hex(5)}"  # sorts by age
     tx.execute(
@@ -61,15 +61,15 @@ def add(tx: Transaction, orders: Sequence[Order], digest: str, automatic: bool) 
     # job doesn't wait for the end of a large one, and no stream of new jobs starves an old one.
     head = tx.scalar(select(func.min(t.turn)).where(t.state == "queued")) or 0
     rows = [
-        fresh | asdict(order) | {"position": place, "turn": head + 1 + place}
-        for place, order in enumerate(orders)
+        fresh | asdict(task) | {"position": place, "turn": head + 1 + place}
+        for place, task in enumerate(new_tasks)
     ]
     tx.execute(insert(tasks), rows)
     return job_id
 
 
 def last_if_unstarted(tx: Transaction, digest: str) -> str | None:
-    """An equal job that is still to run, and that no later order for its users would undo."""
+    """An equal job that is still to run, and that no later request for its users would undo."""
     job_id: str | None = tx.scalar(select(func.max(jobs.c.id)).where(jobs.c.digest == digest))
     later = tasks.alias()
     overtaken = exists().where(later.c.line == t.line, later.c.id > t.id)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, func, literal, or_, select, tuple_
 
-from mailtailor.mail.document import Label
+from mailtailor.mail.label import Label
 from mailtailor.store.database import Transaction
 from mailtailor.store.tables import MESSAGE_TIME, messages
 
@@ -25,7 +25,7 @@ class Listed:
     date: datetime | None
     folder: str | None
     label: Label | None
-    ruling: Label | None
+    override: Label | None
     margin: float | None
 
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, delete, select, union_all
 
-from mailtailor.mail.document import Bag, Document, Label
-from mailtailor.mail.likeness import fingerprint
-from mailtailor.mail.packing import unpack
+from mailtailor.features.document import Bag, Document
+from mailtailor.features.minhash import fingerprint
+from mailtailor.features.packing import unpack
+from mailtailor.mail.label import Label
 from mailtailor.store import documents
 from mailtailor.store.database import Transaction
 from mailtailor.store.tables import BAND_NAMES, messages
@@ -23,7 +24,7 @@ class Words(NamedTuple):
     id: str
     bag: Bag
     label: Label | None
-    ruling: Label | None
+    override: Label | None
 
 
 def row_of(document: Document) -> documents.Row:
@@ -105,5 +106,5 @@ def oldest_unlabelled(
 
 
 def _words(row: Row[*tuple[Any, ...]]) -> Words:
-    id, packed, label, ruling = row
-    return Words(id, unpack(packed), label, ruling)
+    id, packed, label, override = row
+    return Words(id, unpack(packed), label, override)

@@ -24,7 +24,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Report:
+class TrainingReport:
     """What it had, and what it found."""
 
     corpora: list[str]
@@ -42,7 +42,7 @@ class ModelRecord:
     version: int
     base_id: int | None
     recipe: Recipe
-    report: Report
+    report: TrainingReport
     size: int
     created_at: datetime
 
@@ -51,7 +51,7 @@ def add(
     tx: Transaction,
     arrays: bytes,
     recipe: Recipe,
-    report: Report,
+    report: TrainingReport,
     *,
     user_id: int | None = None,
     version: int = BASE_VERSION,
@@ -111,7 +111,9 @@ def _records(tx: Transaction, condition: ColumnElement[bool]) -> list[ModelRecor
     size = func.length(c.arrays)
     query = select(c.id, c.version, c.base_id, c.recipe, c.report, size, c.created_at)
     return [
-        ModelRecord(id, version, base_id, Recipe(**recipe), Report(**report), size, created_at)
+        ModelRecord(
+            id, version, base_id, Recipe(**recipe), TrainingReport(**report), size, created_at
+        )
         for id, version, base_id, recipe, report, size, created_at in tx.execute(
             query.where(condition).order_by(c.version.desc())
         )

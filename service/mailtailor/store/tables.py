@@ -23,7 +23,7 @@ from sqlalchemy import (
     func,
 )
 
-from mailtailor.mail.likeness import BANDS
+from mailtailor.features.minhash import BANDS
 
 
 class Moment(TypeDecorator[datetime]):

@@ -69,8 +69,8 @@ def listed(
 def totals(tx: Transaction) -> tuple[int, int]:
     """How many users, and how many messages of theirs."""
     query = select(func.count(), func.coalesce(func.sum(users.c.message_count), 0))
-    people, messages = tx.execute(query).one()
-    return people, messages
+    count, messages = tx.execute(query).one()
+    return count, messages
 
 
 def add(tx: Transaction, name: str, space: str) -> User:

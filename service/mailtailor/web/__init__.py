@@ -1,1 +1,1 @@
-"""What the two HTTP doors, the API and the console, have in common."""
+"""What the API and the console have in common."""

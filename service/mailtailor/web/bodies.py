@@ -9,9 +9,9 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
 from mailtailor.errors import Invalid
-from mailtailor.filtering.uploads import MESSAGE, File, Upload
-from mailtailor.mail.document import Label
+from mailtailor.mail.label import Label
 from mailtailor.settings import Settings
+from mailtailor.uploads import MESSAGE, File, Upload
 from mailtailor.web.limits import allow
 
 IN_MEMORY_BYTES = 2**20

@@ -6,8 +6,8 @@ from tempfile import TemporaryFile
 
 from starlette.responses import StreamingResponse
 
-from mailtailor.filtering import transfer
-from mailtailor.filtering.service import Service
+from mailtailor.profiles import export
+from mailtailor.service import Service
 from mailtailor.store.users import User
 from mailtailor.web.threads import in_bulk_thread
 
@@ -18,7 +18,7 @@ CHUNK = 2**18
 async def export_of(service: Service, user: User) -> StreamingResponse:
     """Written to disk first, so that a slow client doesn't hold a transaction open."""
     file = TemporaryFile()  # noqa: SIM115 - the response closes it
-    await in_bulk_thread(partial(transfer.export_user, service, user, file))
+    await in_bulk_thread(partial(export.export_user, service, user, file))
 
     def chunks() -> Iterator[bytes]:
         with file:

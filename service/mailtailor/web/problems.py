@@ -15,6 +15,7 @@ from mailtailor.logs import ANONYMOUS, actor, request_id, warn
 
 MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS_NAMED = 5
+TYPES = {kind.status: kind.type() for kind in Problem.__subclasses__()}
 HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "30"},
@@ -27,9 +28,10 @@ def problem_response(
     detail: str,
     facts: Mapping[str, Any] | None = None,
     headers: Mapping[str, str] | None = None,
+    type: str | None = None,
 ) -> Response:
     document = {
-        "type": "about:blank",
+        "type": type or TYPES.get(status, "about:blank"),
         "title": HTTPStatus(status).phrase,
         "status": status,
         "detail": detail,
@@ -40,7 +42,7 @@ def problem_response(
 
 
 def response_to(problem: Problem) -> Response:
-    return problem_response(problem.status, told_of(problem), problem.facts)
+    return problem_response(problem.status, told_of(problem), problem.facts, type=problem.type())
 
 
 def told_of(problem: Problem) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from starlette.responses import StreamingResponse
 
-from mailtailor.filtering.mailbox import Query, list_messages
-from mailtailor.filtering.service import Service
+from mailtailor.scoring.mailbox import Query, list_messages
+from mailtailor.service import Service
 from mailtailor.store.users import User
 
 COLUMNS = ("id", "score", "verdict", "margin", "label", "sender", "subject", "date", "folder")

@@ -6,8 +6,8 @@ from typing import TypeVar
 from anyio import CapacityLimiter, to_thread
 from anyio.lowlevel import RunVar
 
-from mailtailor.filtering.service import Service
-from mailtailor.filtering.uploads import Upload
+from mailtailor.service import Service
+from mailtailor.uploads import Upload
 
 T = TypeVar("T")
 

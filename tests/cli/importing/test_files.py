@@ -16,7 +16,7 @@ from tests.support.containers import (
     write_files,
     zip_of,
 )
-from tests.support.doors import as_addressed
+from tests.support.delivery import as_addressed
 
 MAILDIR = {
     "Maildir/cur/1:2,S": letter("Lunch"),
@@ -58,12 +58,12 @@ def test_folders_give_labels_and_a_second_run_keeps_a_correction(commands, maild
 def test_what_our_own_verdict_filed_in_junk_gets_no_label(commands, tmp_path):
     spam, ham = Rating("spam", 7.0, "base"), Rating("ham", 0.0, "base")
     files = {
-        "Maildir/.Junk/cur/1": stamp(letter("Filed"), spam),
+        "Maildir/.Junk/cur/1": stamp(letter("Stored"), spam),
         "Maildir/.Junk/cur/2": stamp(letter("Moved"), ham) + b"MAILTAILOR_SPAM\n",
         "Maildir/.Ham/cur/3": stamp(letter("Rescued"), spam),
     }
     commands.imported(write_files(tmp_path, files))
-    assert commands.stored("label") == {"Filed": None, "Moved": "spam", "Rescued": "ham"}
+    assert commands.stored("label") == {"Stored": None, "Moved": "spam", "Rescued": "ham"}
 
 
 def test_an_address_as_it_was_written_finds_the_user(commands, maildir):

@@ -1,7 +1,7 @@
 import pytest
 
-from mailtailor.cli.imap import account as account_module
 from mailtailor.cli.importing import accounts
+from mailtailor.imap import account as account_module
 from tests.support.containers import letter
 from tests.support.dovecot import HOST, PASSWORD, free_ports, running_dovecot
 from tests.support.mail_program import JUNK, SENT, TRASH

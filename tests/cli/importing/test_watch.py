@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from mailtailor.cli.imap.account import Account
+from mailtailor.imap.account import Account
 from tests.support.containers import letter
-from tests.support.doors import as_addressed
+from tests.support.delivery import as_addressed
 from tests.support.dovecot import free_ports
 from tests.support.mail_program import JUNK, TRASH
 from tests.support.programs import PATIENCE_SECONDS, eventually
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.servers
 LUNCH = letter("Lunch", "I wrote the patch, but I think the kernel build is broken again.")
 PILLS = letter(
     "Pills",
-    "Click here for your FREE offer! Money back guarantee. Order now and receive cash, lowest "
+    "Click here for your FREE offer! Money back guarantee. NewTask now and receive cash, lowest "
     "mortgage rates, credit and insurance. To be removed from our mailing list click below.",
 ).replace(b"Ada <ada@example.org>", b"offers@example.com")
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mailtailor.cli.imap.account import Account, Folder, FolderClosed, Position, fingerprint
-from mailtailor.cli.imap.history import History
-from mailtailor.cli.imap.login import Login, connect
-from mailtailor.cli.imap.options import history_of
-from mailtailor.cli.imap.roles import find_folder
+from mailtailor.cli.imap_options import history_of
 from mailtailor.cli.importing.meter import Meter
 from mailtailor.cli.importing.uploader import BATCH_MESSAGES, Uploader
+from mailtailor.imap.account import Account, Folder, FolderClosed, Position, header_digest
+from mailtailor.imap.history import History
+from mailtailor.imap.login import Login, connect
+from mailtailor.imap.roles import find_folder
 from mailtailor.mail.containers import RawMessage, Skipped
 from mailtailor.mail.containers.items import oversize
 
@@ -17,8 +17,8 @@ from mailtailor.mail.containers.items import oversize
 def import_account(login: Login, uploader: Uploader, meter: Meter, *, rescan: bool) -> None:
     plan, folders = uploader.plan, uploader.plan.folders
     # With other labels asked for, mail that was read before has something new to tell.
-    labelling = (plan.label, folders.enabled, sorted(folders.spam), sorted(folders.ham))
-    reader = f"import {uploader.address} {labelling}"
+    rules = (plan.label, folders.enabled, sorted(folders.spam), sorted(folders.ham))
+    reader = f"import {uploader.address} {rules}"
     with history_of(login.address, reader) as history, connect(login) as account:
         positions = {} if rescan else history.positions()
         work = []
@@ -59,7 +59,7 @@ def _send(
             uploader.add(Skipped(oversize(limits), source))
         else:
             # What `watch` moved to Junk is the model's own opinion, and no label.
-            is_own = history.is_own_move(fingerprint(data))
+            is_own = history.is_own_move(header_digest(data))
             message = RawMessage(data, folder.path, source)
             uploader.add(message, replace(labels, enabled=False) if is_own else labels)
         meter.show(uploader.name, advance=1)

@@ -10,16 +10,17 @@ import typer
 from pydantic import ValidationError
 
 from mailtailor.cli.client import ApiKey, Client, Url
-from mailtailor.cli.imap.login import Address, is_imap_url
-from mailtailor.cli.imap.options import PANEL, CaFile, OAuth, PasswordFile, login_for
+from mailtailor.cli.imap_options import PANEL, CaFile, OAuth, PasswordFile, login_for
 from mailtailor.cli.importing.accounts import import_account
 from mailtailor.cli.importing.files import import_path
 from mailtailor.cli.importing.meter import Meter
-from mailtailor.cli.importing.report import Report
+from mailtailor.cli.importing.report import ImportReport
 from mailtailor.cli.importing.tree import import_tree
 from mailtailor.cli.importing.uploader import Plan, StatedLabel, Uploader
-from mailtailor.cli.output import AsJson, Exit, Failure, note, progress_bar
+from mailtailor.cli.output import AsJson, note, progress_bar
 from mailtailor.cli.sending import STANDARD_INPUT
+from mailtailor.errors import Exit, Failure
+from mailtailor.imap.login import Address, is_imap_url
 from mailtailor.mail.containers import ContainerLimits
 from mailtailor.mail.folders import FolderLabels
 from mailtailor.settings import Settings
@@ -132,9 +133,9 @@ def _limits() -> ContainerLimits:
 
 
 @contextmanager
-def _reporting(as_json: bool) -> Iterator[Report]:
+def _reporting(as_json: bool) -> Iterator[ImportReport]:
     """However the import ends, say what it has done."""
-    report = Report()
+    report = ImportReport()
     show = report.print_as_json if as_json else report.print_as_text
     try:
         yield report

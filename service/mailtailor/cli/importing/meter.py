@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rich.progress import Progress
 
-from mailtailor.cli.importing.report import Report
+from mailtailor.cli.importing.report import ImportReport
 from mailtailor.cli.output import note, safe
 
 LOG_SECONDS = 30  # between lines of progress, where no terminal shows a bar
@@ -18,7 +18,7 @@ LOG_SECONDS = 30  # between lines of progress, where no terminal shows a bar
 class Meter:
     """Measures files by the bytes read from them, and an IMAP account by its messages."""
 
-    def __init__(self, bar: Progress, report: Report) -> None:
+    def __init__(self, bar: Progress, report: ImportReport) -> None:
         self._bar = bar
         self._task = bar.add_task("", total=None)
         self._report = report

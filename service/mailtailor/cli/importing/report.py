@@ -30,7 +30,7 @@ class Counts:
 
 
 @dataclass
-class Report:
+class ImportReport:
     total: Counts = field(default_factory=Counts)
     folders: dict[Origin, Counts] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)

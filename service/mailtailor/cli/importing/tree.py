@@ -7,9 +7,9 @@ from pathlib import Path
 from mailtailor.cli.client import Refused
 from mailtailor.cli.importing.files import send_all
 from mailtailor.cli.importing.meter import Meter
-from mailtailor.cli.importing.report import Report
+from mailtailor.cli.importing.report import ImportReport
 from mailtailor.cli.importing.uploader import Uploader
-from mailtailor.cli.output import Failure
+from mailtailor.errors import Failure
 from mailtailor.mail.containers import NotMail, Skipped, read_path
 from mailtailor.mail.containers.paths import is_maildir
 
@@ -20,7 +20,7 @@ def import_tree(
     root: Path,
     domain: str | None,
     uploader_for: Callable[[str], Uploader],
-    report: Report,
+    report: ImportReport,
     meter: Meter,
 ) -> None:
     maildirs = list(_maildirs(root, domain, report, may_hold_domains=True))
@@ -44,7 +44,7 @@ def import_tree(
 
 
 def _maildirs(
-    parent: Path, domain: str | None, report: Report, *, may_hold_domains: bool = False
+    parent: Path, domain: str | None, report: ImportReport, *, may_hold_domains: bool = False
 ) -> Iterator[tuple[str, Path]]:
     """Only the levels above a user's folder name them: what lies inside is theirs to forge."""
     for home in sorted(parent.iterdir()):

@@ -6,13 +6,13 @@ from io import BytesIO
 from typing import Any, Literal
 
 from mailtailor.cli.client import Client, Refused, path
-from mailtailor.cli.importing.report import Counts, Origin, Report
+from mailtailor.cli.importing.report import Counts, ImportReport, Origin
+from mailtailor.errors import NothingReadable
 from mailtailor.mail.containers import ContainerLimits, RawMessage, Skipped, write_mbox
 from mailtailor.mail.folders import FolderLabels
 
 BATCH_MESSAGES = 1000
 BATCH_BYTES = 8 * 2**20
-NOTHING_READABLE = "No message could be added"
 
 StatedLabel = Literal["spam", "ham", "none"]
 
@@ -29,7 +29,13 @@ class Plan:
 
 class Uploader:
     def __init__(
-        self, client: Client, name: str, plan: Plan, report: Report, *, is_corpus: bool = False
+        self,
+        client: Client,
+        name: str,
+        plan: Plan,
+        report: ImportReport,
+        *,
+        is_corpus: bool = False,
     ) -> None:
         self.name = name
         self.plan = plan
@@ -104,7 +110,10 @@ class Uploader:
             )
         except Refused as refusal:
             # A batch of nothing but unreadable messages is no reason to stop.
-            if refusal.problem.get("skipped") and str(refusal).startswith(NOTHING_READABLE):
+            if (
+                refusal.problem.get("type") == NothingReadable.type()
+                and "skipped" in refusal.problem
+            ):
                 return refusal.problem
             raise
 

@@ -5,15 +5,16 @@ from dataclasses import asdict
 from fastapi import APIRouter, Response
 from starlette.datastructures import FormData, UploadFile
 
+from mailtailor.accounts import names
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.visits import TheUser, TheVisit, Visit
 from mailtailor.errors import Conflict, Invalid, TooLarge
-from mailtailor.filtering import names, profiles
-from mailtailor.filtering.evaluation import Evaluation, evaluate_mail, evaluate_stored
-from mailtailor.filtering.labelling import Labelling
-from mailtailor.filtering.service import Service
+from mailtailor.evaluation.evaluations import Evaluation, evaluate_mail, evaluate_stored
 from mailtailor.label_file import read_labels
+from mailtailor.labels.rules import LabelRules
+from mailtailor.profiles import summaries
 from mailtailor.reports.evaluation import evaluation_view
+from mailtailor.service import Service
 from mailtailor.store.users import User
 from mailtailor.web.bodies import upload_of
 from mailtailor.web.limits import allow
@@ -39,7 +40,7 @@ def _answer(visit: Visit, user: User, form: FormData) -> Response:
         if isinstance(file := form.get("labels"), UploadFile):
             evaluation = _of_label_file(visit.service, user, file)
         else:
-            evaluation = evaluate_mail(visit.service, user, upload_of(form), Labelling())
+            evaluation = evaluate_mail(visit.service, user, upload_of(form), LabelRules())
     except (Conflict, Invalid, TooLarge) as problem:
         return visit.page("evaluation.html", user, problem.status, view=None, error=problem.detail)
     return visit.page("evaluation.html", user, view=evaluation_view(asdict(evaluation)))
@@ -50,7 +51,7 @@ def _of_label_file(service: Service, user: User, file: UploadFile) -> Evaluation
     if (file.size or 0) > (limit := service.settings.max_json_size):
         raise TooLarge(f"The file of labels is larger than the limit of {limit:,} bytes.")
     by_user = read_labels(file.filename or "The file", file.file.read(), user.name)
-    own = {user.name, *profiles.read_profile(service, user).aliases}
+    own = {user.name, *summaries.read_profile(service, user).aliases}
     parts = [labels for name, labels in by_user.items() if names.fold(name) in own]
     if not parts:
         raise Invalid(f"{file.filename} has no rows for {user.name}.")

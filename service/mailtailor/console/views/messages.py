@@ -10,11 +10,12 @@ from mailtailor.console.histogram import Histogram, histogram_of
 from mailtailor.console.pager import ThePager
 from mailtailor.console.pages import page
 from mailtailor.console.visits import TheUser, TheVisit, Visit
-from mailtailor.filtering import labels, mailbox, profiles
-from mailtailor.filtering.paging import Page
-from mailtailor.filtering.profiles import Profile
-from mailtailor.filtering.scoring import Verdict
-from mailtailor.mail.document import Label
+from mailtailor.mail.label import Label
+from mailtailor.paging import Page
+from mailtailor.profiles import summaries
+from mailtailor.profiles.summaries import Profile
+from mailtailor.scoring import corrections, mailbox
+from mailtailor.scoring.scorers import Verdict
 from mailtailor.store.users import User
 
 router = APIRouter(prefix="/users/{user}", route_class=SignedInRoute)
@@ -35,7 +36,7 @@ def show_messages(
     label: Literal["spam", "ham", "none", ""] = "",
     sort: Literal["-date", "date", "-score", "score"] = "-date",
 ) -> Response:
-    profile = profiles.read_profile(visit.service, user)
+    profile = summaries.read_profile(visit.service, user)
     query = mailbox.Query(verdict or None, label or None, search.strip(), sort)
     return page(
         visit.request,
@@ -50,7 +51,7 @@ def show_messages(
 
 @router.get("/review")
 def show_review(visit: TheVisit, user: TheUser, pager: ThePager) -> Response:
-    profile = profiles.read_profile(visit.service, user)
+    profile = summaries.read_profile(visit.service, user)
     messages: Page[mailbox.Message] = Page([])
     if profile.thresholds:
         query = mailbox.Query(sort="doubt")
@@ -67,8 +68,8 @@ def set_label(
     label: Annotated[Label | None, Form()] = None,
 ) -> Response:
     """Answers with all the rows that are shown, since a label also rules near copies."""
-    labels.set_label(visit.service, user, id, label)
-    profile = profiles.read_profile(visit.service, user)
+    corrections.set_label(visit.service, user, id, label)
+    profile = summaries.read_profile(visit.service, user)
     return page(
         visit.request,
         "labelled.html",

@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
 
+from mailtailor.accounts import access, names, users
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.pages import link, redirect
 from mailtailor.console.visits import TheUser, TheVisit, Visit
 from mailtailor.errors import Conflict, Invalid, Problem
-from mailtailor.filtering import access, mailbox, names, people
+from mailtailor.scoring import mailbox
 from mailtailor.store.users import User
 from mailtailor.web import downloads
 from mailtailor.web.spreadsheet import scores_as_csv
@@ -55,13 +56,13 @@ def export_scores(visit: TheVisit, user: TheUser) -> Response:
 def delete_user(visit: TheVisit, user: TheUser, confirmation: Text = "") -> Response:
     if names.fold(confirmation) != user.name:
         return _refusal(visit, user, Invalid("Nothing was deleted: that is not this user's name."))
-    people.delete_user(visit.service, user)
+    users.delete_user(visit.service, user)
     return redirect(link("sign-in", done="deleted") if visit.key.user else link(done="deleted"))
 
 
 def _change(visit: Visit, user: User, changes: dict[str, Any]) -> Response:
     try:
-        changed = people.change_user(visit.service, user, changes)
+        changed = users.change_user(visit.service, user, changes)
     except (Conflict, Invalid) as problem:
         return _refusal(visit, user, problem)
     return redirect(link("users", changed.name, "settings", done="saved"))

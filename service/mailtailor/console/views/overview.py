@@ -4,12 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from mailtailor.accounts import access
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.pager import ThePager
 from mailtailor.console.pages import link, redirect
 from mailtailor.console.views.training import recent_jobs
 from mailtailor.console.visits import TheVisit
-from mailtailor.filtering import access, profiles, public_mail
+from mailtailor.ingest import corpora
+from mailtailor.profiles import summaries
 
 router = APIRouter(route_class=SignedInRoute)
 
@@ -25,8 +27,8 @@ def show_overview(
     access.require(visit.key, access.ADMINISTER)
     return visit.page(
         "overview.html",
-        users=profiles.list_users(visit.service, USERS_SHOWN, pager.cursor, search.strip()),
-        corpora=public_mail.list_corpora(visit.service),
+        users=summaries.list_users(visit.service, USERS_SHOWN, pager.cursor, search.strip()),
+        corpora=corpora.list_corpora(visit.service),
         jobs=recent_jobs(visit),
         search=search,
         pager=pager,

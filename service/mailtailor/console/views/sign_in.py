@@ -5,10 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from mailtailor.accounts import sessions
 from mailtailor.console.guard import COOKIE, OpenRoute
 from mailtailor.console.pages import link, page, redirect
 from mailtailor.errors import Forbidden, Unauthorized
-from mailtailor.filtering import signing_in
 
 router = APIRouter(route_class=OpenRoute)
 
@@ -33,15 +33,15 @@ def sign_in(request: Request, key: Field = "", token: Field = "", next: Field = 
     response = redirect(next if _OWN_PATH.fullmatch(next) else "/")
     try:
         if token:
-            session = signing_in.sign_in_with_link(service, token)
+            session = sessions.sign_in_with_link(service, token)
         else:
-            session = signing_in.sign_in_with_key(service, key.strip())
+            session = sessions.sign_in_with_key(service, key.strip())
     except (Unauthorized, Forbidden) as problem:
-        if token and earlier and signing_in.key_of_session(service, earlier):
+        if token and earlier and sessions.key_of_session(service, earlier):
             return response  # the link was clicked a second time
         return page(request, "sign_in.html", 403, next=next, error=problem.detail)
     if earlier:
-        signing_in.sign_out(service, earlier)
+        sessions.sign_out(service, earlier)
     response.set_cookie(COOKIE, session, httponly=True, samesite="lax", secure=_has_tls(request))
     return response
 
@@ -49,7 +49,7 @@ def sign_in(request: Request, key: Field = "", token: Field = "", next: Field = 
 @router.post("/sign-out")
 def sign_out(request: Request) -> Response:
     if token := request.cookies.get(COOKIE):
-        signing_in.sign_out(request.app.state.service, token)
+        sessions.sign_out(request.app.state.service, token)
     response = redirect(link("sign-in", done="signed-out"))
     response.delete_cookie(COOKIE, httponly=True, secure=_has_tls(request))
     return response

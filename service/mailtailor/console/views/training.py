@@ -4,13 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from mailtailor.accounts import access
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.pages import link, redirect
 from mailtailor.console.visits import TheUser, TheVisit, Visit
-from mailtailor.filtering import access, history, profiles
-from mailtailor.filtering.learning.methods import DEFAULT_METHOD, METHODS
-from mailtailor.filtering.training import orders, tracking
+from mailtailor.profiles import summaries
 from mailtailor.store.jobs import Job, Outcome
+from mailtailor.training import queue, tracking, versions
+from mailtailor.training.methods.registry import DEFAULT_METHOD, METHODS
 
 router = APIRouter(route_class=SignedInRoute)
 
@@ -28,7 +29,7 @@ def recent_jobs(visit: Visit) -> list[tuple[Job, list[Outcome]]]:
 @router.post("/trainings")
 def train_everyone(visit: TheVisit) -> Response:
     access.require(visit.key, access.ADMINISTER)
-    orders.request_training(visit.service)
+    queue.request_training(visit.service)
     return redirect("/")
 
 
@@ -41,11 +42,11 @@ def cancel_job(visit: TheVisit, id: str) -> Response:
 @router.post("/users/{user}/trainings")
 def train_user(visit: TheVisit, user: TheUser, method: Annotated[str, Form()]) -> Response:
     """The live model's method keeps its params and corpora."""
-    live = profiles.read_profile(visit.service, user).model
+    live = summaries.read_profile(visit.service, user).model
     if live and live.method == method:
-        job_id = orders.request_retraining(visit.service, user)
+        job_id = queue.request_retraining(visit.service, user)
     else:
-        job_id = orders.request_training(visit.service, [user], method=method)
+        job_id = queue.request_training(visit.service, [user], method=method)
     return redirect(link("users", user.name, "trainings", job_id))
 
 
@@ -63,11 +64,11 @@ def cancel_training(visit: TheVisit, user: TheUser, id: str) -> Response:
 
 @router.get("/users/{user}/models")
 def show_models(visit: TheVisit, user: TheUser) -> Response:
-    models = history.list_models(visit.service, user)
+    models = versions.list_models(visit.service, user)
     return visit.page("models.html", user, models=models, methods=METHODS, usual=DEFAULT_METHOD)
 
 
 @router.post("/users/{user}/models/{version}/activate")
 def activate_model(visit: TheVisit, user: TheUser, version: int) -> Response:
-    history.activate(visit.service, user, version)
+    versions.activate(visit.service, user, version)
     return redirect(link("users", user.name, "models", done="activated"))

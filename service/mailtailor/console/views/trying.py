@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from fastapi import APIRouter, Response
 from starlette.datastructures import FormData
 
+from mailtailor.accounts import access
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.highlights import highlight
 from mailtailor.console.visits import TheUser, TheVisit, Visit
 from mailtailor.errors import Conflict, Invalid, TooLarge
-from mailtailor.filtering import access
-from mailtailor.filtering.classify import Term
-from mailtailor.filtering.inspection import Inspection, inspect, inspect_text
+from mailtailor.scoring.classify import Term
+from mailtailor.scoring.inspection import Inspection, inspect, inspect_text
 from mailtailor.store.users import User
 from mailtailor.web.bodies import upload_of
 from mailtailor.web.limits import allow

@@ -6,13 +6,14 @@ from typing import Literal
 from anyio import to_thread
 from fastapi import APIRouter, Response
 
+from mailtailor.accounts import access
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.visits import TheVisit, Visit
 from mailtailor.errors import Invalid, Problem, TooBusy
-from mailtailor.filtering import access, ingest
-from mailtailor.filtering.labelling import Labelling
-from mailtailor.filtering.training import orders, tracking
-from mailtailor.filtering.uploads import Upload
+from mailtailor.ingest import uploading
+from mailtailor.labels.rules import LabelRules
+from mailtailor.training import queue, tracking
+from mailtailor.uploads import Upload
 from mailtailor.web.bodies import received
 from mailtailor.web.threads import in_bulk_thread
 
@@ -34,7 +35,7 @@ async def upload_mail(
         await _require_reach(visit, user)  # the name may have passed to another user meanwhile
         # As `mailtailor import` reads them, so that a dropped Junk.mbox means the same.
         upload = Upload([replace(file, name_is_folder=True) for file in sent.files])
-        return await in_bulk_thread(lambda: _add(visit, user, upload, Labelling(label or None)))
+        return await in_bulk_thread(lambda: _add(visit, user, upload, LabelRules(label or None)))
 
 
 async def _require_reach(visit: Visit, name: str) -> None:
@@ -42,10 +43,10 @@ async def _require_reach(visit: Visit, name: str) -> None:
         await to_thread.run_sync(access.reach, visit.service, visit.key, name)
 
 
-def _add(visit: Visit, name: str, upload: Upload, labelling: Labelling) -> Response:
+def _add(visit: Visit, name: str, upload: Upload, rules: LabelRules) -> Response:
     service = visit.service
     try:
-        receipt = ingest.add_to_mailbox(service, name, upload, labelling)
+        receipt = uploading.add_to_mailbox(service, name, upload, rules)
     except Problem as problem:
         if added := problem.facts.get("added"):
             problem.detail += f" Messages added before that, which stay: {added:,}."
@@ -54,7 +55,7 @@ def _add(visit: Visit, name: str, upload: Upload, labelling: Labelling) -> Respo
     job, error = None, None
     if receipt.added or receipt.relabelled or not user.model_id:
         try:
-            job = tracking.read_job(service, visit.key, orders.request_retraining(service, user))
+            job = tracking.read_job(service, visit.key, queue.request_retraining(service, user))
         except (Invalid, TooBusy) as problem:
             error = f"The mail is stored, but no training could start. {problem.detail}"
     return visit.page("progress.html", user, receipt=receipt, job=job, error=error)

@@ -1,1 +1,1 @@
-"""From bags of features to one linear model. Nothing here touches the database."""
+"""Import paths that released examples use. The code lives elsewhere."""

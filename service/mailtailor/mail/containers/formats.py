@@ -4,9 +4,10 @@ import re
 from enum import Enum
 
 from mailtailor.mail.containers.items import NotMail
+from mailtailor.mail.foreign import describe_foreign
 
 HEAD_BYTES = 1024
-PREAMBLE = rb"(?:\xef\xbb\xbf)?[\r\n]*"  # what editors and scripts put before the first line
+LEADING_BLANKS = rb"(?:\xef\xbb\xbf)?[\r\n]*"  # as editors and scripts leave them
 HEADER_NAME = rb"[A-Za-z][A-Za-z0-9_.-]*[ \t]*:"
 
 
@@ -27,8 +28,8 @@ ARCHIVES = (Format.ZIP, Format.TAR)
 
 _SIGNATURES = {
     Format.TAR: rb"(?=[^\n]{100}[0-7 \0]{8}).{257}ustar(?:\0|  \0)",
-    Format.MESSAGE: PREAMBLE + HEADER_NAME,
-    Format.MBOX: PREAMBLE + rb"From[ \r\n]",
+    Format.MESSAGE: LEADING_BLANKS + HEADER_NAME,
+    Format.MBOX: LEADING_BLANKS + rb"From[ \r\n]",
     Format.EMLX: rb"[0-9]{1,12} *\r?\n" + HEADER_NAME,
     Format.GZIP: rb"\x1f\x8b",
     Format.XZ: rb"\xfd7zXZ\0",
@@ -41,20 +42,6 @@ _FORMAT = re.compile(
     re.DOTALL,
 )
 
-_REFUSED = {
-    b"\xd0\xcf\x11\xe0": "an Outlook .msg or other Office file, not Internet mail: "
-    "save the message as .eml, or convert it with msgconvert",
-    b"!BDN": "an Outlook .pst or .ost file: convert it to mbox with readpst, "
-    "or import the account over IMAP",
-    b"\xcf\xad\x12\xfe": "an Outlook Express .dbx file: convert it to .eml files with undbx",
-    b"%PDF-": "a PDF, not mail: save the original message as .eml instead of printing it",
-    b"7z\xbc\xaf\x27\x1c": "a 7z archive: unpack it, or pack the mail as zip or tar",
-    b"Rar!\x1a\x07": "a RAR archive: unpack it, or pack the mail as zip or tar",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd: unpack it, or use gzip, bzip2 or xz",
-    b"\x89PNG": "a picture, not mail: save the original message as .eml",
-    b"\xff\xd8\xff": "a picture, not mail: save the original message as .eml",
-}
-
 
 def identify(head: bytes) -> Format:
     """The format of a file that starts with `head`. Raises NotMail for those known not to be."""
@@ -62,9 +49,8 @@ def identify(head: bytes) -> Format:
         return Format[match.lastgroup]
     if len(head) < HEAD_BYTES and not head.removeprefix(b"\xef\xbb\xbf").strip():
         raise NotMail("it is empty: expected a message, an mbox, or a zip or tar of them")
-    for signature, description in _REFUSED.items():
-        if head.startswith(signature):
-            raise NotMail(f"it is {description}")
+    if description := describe_foreign(head):
+        raise NotMail(f"it is {description}")
     return Format.UNKNOWN
 
 

@@ -7,13 +7,15 @@ from itertools import chain
 
 from mailtailor.mail.containers import takeout
 from mailtailor.mail.containers.blocks import Blocks
-from mailtailor.mail.containers.formats import HEAD_BYTES, HEADER_NAME, PREAMBLE
+from mailtailor.mail.containers.formats import HEAD_BYTES, HEADER_NAME, LEADING_BLANKS
 from mailtailor.mail.containers.items import ContainerLimits, Item, RawMessage, Skipped, oversize
 
 LOOKAHEAD = 4096  # bytes after "From " that decide whether it starts a message
 
-_PREAMBLE = re.compile(PREAMBLE)
-_CLASSIC_MAC = re.compile(PREAMBLE + rb"From[^\r\n]*\r" + HEADER_NAME)  # lines end in CR alone
+_LEADING_BLANKS = re.compile(LEADING_BLANKS)
+_CLASSIC_MAC = re.compile(
+    LEADING_BLANKS + rb"From[^\r\n]*\r" + HEADER_NAME
+)  # lines end in CR alone
 _ENVELOPE = re.compile(
     rb"From (?![ \t]*:)[^\n]{0,320} [A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [ \d]?\d:\d\d(?::\d\d)?"
     rb"(?: [A-Z+\d-]{1,6}){0,2} \d{4}(?: [A-Z+\d-]{1,6})? *\r?\n"
@@ -67,8 +69,8 @@ def _entries(blocks: Iterable[bytes], longest: int) -> Iterator[BytesIO]:
     entry, buffer = BytesIO(), bytearray()
     searched = 0
     for block in chain(blocks, [b""]):
-        if not buffer and (preamble := _PREAMBLE.match(block)):
-            block = block[preamble.end() :]
+        if not buffer and (blanks := _LEADING_BLANKS.match(block)):
+            block = block[blanks.end() :]
         buffer += block
         undecided = LOOKAHEAD + 1 if block else 0
         while 0 <= (newline := buffer.find(b"\nFrom ", searched)) < len(buffer) - undecided:

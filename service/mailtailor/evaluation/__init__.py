@@ -1,0 +1,1 @@
+"""How well models do against true labels."""

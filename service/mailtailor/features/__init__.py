@@ -1,0 +1,1 @@
+"""Text to words, words to hashes, and the form in which those are stored."""

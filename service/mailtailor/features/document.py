@@ -1,0 +1,61 @@
+"""What is left of a message once it has been read."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mailtailor.mail.label import Label
+
+HASH_BITS = 32
+FEATURE_BITS = 40
+MAX_COUNT = 255
+
+
+class Namespace(IntEnum):
+    """The kinds of feature. Stored rows hold these numbers, so none is ever changed or reused."""
+
+    WORD = 0  # of the body and the subject; also an svmlight id
+    SUBJECT = 1
+    LINK = 2
+    SENDER = 3
+    SENDER_DOMAIN = 4
+    SENDER_NAME = 5
+    REPLY_DOMAIN = 6
+    LIST = 7
+    ATTACHMENT = 8
+
+
+class Bag(NamedTuple):
+    """A message's features and how often each occurs.
+
+    A feature is `namespace << HASH_BITS | hash`. They are sorted and distinct.
+    """
+
+    features: NDArray[np.int64]
+    counts: NDArray[np.uint8]
+
+
+@dataclass(slots=True)
+class Document:
+    id: str
+    bag: Bag
+    feature_version: int
+    sender: str = ""
+    subject: str = ""
+    date: datetime | None = None
+    folder: str | None = None
+    called_spam: bool = False  # by mailtailor, as its header shows
+    label: Label | None = None  # only svmlight rows and the starter corpus state their own
+
+
+class Message(Protocol):
+    """A document, or a stored row."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def bag(self) -> Bag: ...

@@ -1,0 +1,30 @@
+"""Bags as rows of a sparse matrix whose columns are the features that occur."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from mailtailor.features.document import Bag
+
+
+def vocabulary(bags: Sequence[Bag]) -> NDArray[np.int64]:
+    """The features that occur, sorted."""
+    return np.unique(_all_features(bags), sorted=True)
+
+
+def presence(bags: Sequence[Bag], columns: NDArray[np.int64]) -> csr_array:
+    """1 where a bag holds a column's feature. Other features are left out."""
+    features = _all_features(bags)
+    places = np.searchsorted(columns, features)
+    known = np.append(columns, -1)[places] == features
+    ends = np.cumsum([0, *(len(bag.features) for bag in bags)])
+    row_starts = np.append(0, np.cumsum(known))[ends]
+    # liblinear takes 32-bit indices only.
+    parts = np.ones(known.sum()), places[known].astype(np.int32), row_starts.astype(np.int32)
+    return csr_array(parts, shape=(len(bags), len(columns)))
+
+
+def _all_features(bags: Sequence[Bag]) -> NDArray[np.int64]:
+    return np.concatenate([np.empty(0, np.int64), *(bag.features for bag in bags)])

@@ -1,0 +1,129 @@
+"""A message's bytes to its id and features."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fast_mail_parser import ParseError
+
+from mailtailor.features.document import Document, Namespace
+from mailtailor.features.hashing import Terms, bags_of, named_features
+from mailtailor.features.terms import read_body, terms_of
+from mailtailor.mail.framing import open_message
+from mailtailor.mail.headers import Heading, read_heading
+from mailtailor.mail.identity import message_id
+from mailtailor.mail.mime import Contents
+from mailtailor.mail.unreadable import Unreadable, UnreadableError
+
+__all__ = ["FEATURE_VERSION", "ReadingLimits", "Unreadable", "read_messages", "text_of", "words_of"]
+
+FEATURE_VERSION = 1
+
+_SHOWN_CHARACTERS = 200
+_GROUP_CHARACTERS = 1 << 16  # hashed together; larger arrays cost more in page faults and sorting
+_LINE_BREAKS = re.compile(r"\n\s*\n")
+_PREFIXES = {
+    Namespace.WORD: "",
+    Namespace.SUBJECT: "subject:",
+    Namespace.LINK: "link:",
+    Namespace.SENDER: "from:",
+    Namespace.SENDER_DOMAIN: "from-domain:",
+    Namespace.SENDER_NAME: "from-name:",
+    Namespace.REPLY_DOMAIN: "reply-domain:",
+    Namespace.LIST: "list:",
+    Namespace.ATTACHMENT: "attachment:",
+}
+
+
+@dataclass(frozen=True)
+class ReadingLimits:
+    mime_depth: int = 20  # a message nested more deeply is unreadable
+    text_bytes: int = 1 << 19  # text beyond this gives no features
+
+
+_DEFAULT_LIMITS = ReadingLimits()
+
+
+class _Message(NamedTuple):
+    id: str
+    heading: Heading
+    text: str
+    terms: Terms
+
+
+def read_messages(
+    raws: Sequence[bytes], limits: ReadingLimits = _DEFAULT_LIMITS
+) -> list[Document | Unreadable]:
+    """One result for each message, in order. No bytes make it raise."""
+    results: list[Document | Unreadable] = []
+    for group in _read_in_groups(raws, limits):
+        bags = iter(bags_of([each.terms for each in group if isinstance(each, _Message)]))
+        results += [
+            Document(
+                each.id,
+                next(bags),
+                FEATURE_VERSION,
+                _shown(each.heading.sender or each.heading.sender_name),
+                _shown(each.heading.subject),
+                each.heading.date,
+            )
+            if isinstance(each, _Message)
+            else each
+            for each in group
+        ]
+    return results
+
+
+def words_of(raw: bytes, limits: ReadingLimits = _DEFAULT_LIMITS) -> dict[int, str]:
+    """Each feature of a message as a person would read it; none if it is unreadable."""
+    message = _read(raw, limits)
+    if isinstance(message, Unreadable):
+        return {}
+    return {
+        feature: _PREFIXES[namespace] + _shown(word)
+        for feature, namespace, word in named_features(message.terms)
+    }
+
+
+def text_of(raw: bytes, limits: ReadingLimits = _DEFAULT_LIMITS) -> str:
+    """The body text that was read; empty if the message is unreadable."""
+    message = _read(raw, limits)
+    if isinstance(message, Unreadable):
+        return ""
+    return _LINE_BREAKS.sub("\n\n", message.text).strip()
+
+
+def _read_in_groups(
+    raws: Sequence[bytes], limits: ReadingLimits
+) -> Iterator[list[_Message | Unreadable]]:
+    group, size = [], 0
+    for raw in raws:
+        message = _read(raw, limits)
+        group.append(message)
+        size += len(message.text) if isinstance(message, _Message) else 0
+        if size >= _GROUP_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _read(raw: bytes, limits: ReadingLimits) -> _Message | Unreadable:
+    try:
+        root = open_message(raw)
+        heading = read_heading(root.fields)
+        contents = Contents(root, limits.mime_depth)
+    except UnreadableError as error:
+        return Unreadable(str(error))
+    except ParseError:
+        return Unreadable("the message has a header that cannot be parsed")
+    text, hosts = read_body(contents.texts, limits.text_bytes)
+    terms = terms_of(heading, text, hosts, contents.attachments)
+    return _Message(message_id(root.fields, heading, contents), heading, text, terms)
+
+
+def _shown(text: str) -> str:
+    """Short, and safe for a database, a log or a terminal."""
+    text = text[:_SHOWN_CHARACTERS]
+    return text if text.isprintable() else "".join(filter(str.isprintable, text))

@@ -1,1 +1,0 @@
-"""From a request for training to a live model. `learning` has the mathematics."""

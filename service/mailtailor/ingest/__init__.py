@@ -1,0 +1,1 @@
+"""Uploads into mailboxes and corpora, and how long their mail stays."""

@@ -1,0 +1,1 @@
+"""Where labels come from, and which messages they hold for."""

@@ -1,0 +1,5 @@
+"""The two classes of mail."""
+
+from typing import Literal
+
+Label = Literal["spam", "ham"]

@@ -1,0 +1,14 @@
+"""What is left of bytes that hold no message."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Unreadable:
+    """Stands in for a document, so that one bad message never ends a batch."""
+
+    reason: str
+
+
+class UnreadableError(ValueError):
+    """Its text is the reason that the user is given."""

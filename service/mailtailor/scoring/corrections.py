@@ -1,0 +1,29 @@
+"""A user's corrections. They act at once, and every later training learns from them."""
+
+from mailtailor.errors import NotFound
+from mailtailor.logs import audit
+from mailtailor.mail.label import Label
+from mailtailor.scoring import stored_scores
+from mailtailor.service import Service
+from mailtailor.store import messages, users
+from mailtailor.store.users import User
+
+
+def set_label(service: Service, user: User, message_id: str, label: Label | None) -> bool:
+    """Set, flip or, with None, forget a label. Returns whether anything changed."""
+    with stored_scores.changing(service, user) as (tx, user, scorer):
+        found = messages.words(tx, user.id, [message_id])
+        if not found:
+            raise unknown_message(user.name, message_id)
+        if found[0].label == label:
+            return False
+        (scores,) = stored_scores.columns(scorer, found, [label])
+        messages.change(tx, user.id, {message_id: {"label": label, **scores}})
+        user = users.note_change(tx, user.id, labels=bool(label) - bool(found[0].label))
+        stored_scores.apply_labels(tx, user, scorer, found)
+    audit("label.changed", user=user.name, message=message_id, label=label or "none")
+    return True
+
+
+def unknown_message(owner: str, message_id: str) -> NotFound:
+    return NotFound(f"{owner!r} has no stored message {message_id!r}.")

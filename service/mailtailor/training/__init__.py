@@ -1,0 +1,1 @@
+"""From a request for training to a live model. `methods` has the learning itself."""

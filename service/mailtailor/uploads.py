@@ -1,0 +1,190 @@
+"""An upload's bytes as batches of documents, with a reason in place of each that can't be read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from io import SEEK_END, BytesIO
+from typing import IO, NamedTuple, Self
+
+from mailtailor import errors
+from mailtailor.accounts import names
+from mailtailor.features import svmlight
+from mailtailor.features.document import Document
+from mailtailor.features.reading import read_messages
+from mailtailor.mail import containers
+from mailtailor.mail.containers import RawMessage, Skipped
+from mailtailor.mail.containers.formats import may_expand
+from mailtailor.mail.label import Label
+from mailtailor.mail.svmlight import looks_like_svmlight
+from mailtailor.mail.unreadable import Unreadable
+from mailtailor.settings import Settings
+from mailtailor.store.spaces import MAIL
+
+MESSAGE = "message/rfc822"
+SVMLIGHT = "text/x-svmlight"
+ANY_FILE = "application/octet-stream"
+
+BATCH_MESSAGES = 1000
+BATCH_BYTES = 8 * 2**20
+HEAD_BYTES = 8192
+SMALL_BYTES = 2**18
+
+_RUN_TOGETHER = re.compile(rb"(?=.+?(?:From|Subject): )[^\r\n\0]*+")
+
+
+class Entry(NamedTuple):
+    content: Document | Unreadable
+    raw: bytes = b""  # of mail only
+
+
+@dataclass(frozen=True)
+class File:
+    stream: IO[bytes]  # seekable
+    media_type: str = ANY_FILE
+    name: str = ""  # only files of a form have one
+    label: Label | None = None  # of everything in it
+    name_is_folder: bool = False  # if it is an mbox
+
+    def size(self) -> int:
+        size = self.stream.seek(0, SEEK_END)
+        self.stream.seek(0)
+        return size
+
+    def head(self) -> bytes:
+        head = self.stream.read(HEAD_BYTES)
+        self.stream.seek(0)
+        return head
+
+
+@dataclass(frozen=True)
+class Upload:
+    files: Sequence[File]
+    space: str | None = None  # as asked for
+
+    @classmethod
+    def of_message(cls, raw: bytes) -> Self:
+        return cls([File(BytesIO(raw), MESSAGE)])
+
+    def is_quick(self) -> bool:
+        """One message, or so little that reading it holds nobody up."""
+        if len(self.files) != 1:
+            return False
+        (file,) = self.files
+        is_small = file.size() < SMALL_BYTES and not may_expand(file.head())
+        return file.media_type == MESSAGE or is_small
+
+    @cached_property
+    def is_svmlight(self) -> bool:
+        kinds = set(map(_is_svmlight, self.files))
+        if len(kinds) > 1:
+            raise errors.Invalid("The upload mixes svmlight with mail. Send them separately.")
+        return True in kinds
+
+    def space_for(self, owner: str, existing: str | None) -> str:
+        """The feature space, which must be the one that the user or corpus already has."""
+        if not self.is_svmlight:
+            if self.space not in (None, MAIL):
+                raise errors.Invalid(f"Mail belongs to the space 'mail', not {self.space!r}.")
+            space = MAIL
+        elif self.space == MAIL:
+            raise errors.Invalid("svmlight cannot be mixed with mail: name another space.")
+        elif self.space:
+            space = names.plain_name(self.space, "space")
+        else:
+            space = existing if existing and existing != MAIL else "svmlight"
+        if existing not in (None, space):
+            raise errors.Invalid(
+                f"{owner!r} holds {_contents(existing)}, which cannot be mixed with "
+                f"{_contents(space)}. Use another name."
+            )
+        return space
+
+    def batches(self, settings: Settings) -> Iterator[list[Entry]]:
+        if not self.files:
+            raise errors.Invalid("The form has no file in the field 'files'.")
+        for file in self.files:
+            try:
+                yield from _rows(file) if self.is_svmlight else _mail(file, settings)
+            except (containers.NotMail, containers.TooLarge) as error:
+                if len(self.files) > 1:
+                    yield [Entry(Unreadable(f"{file.name}: {error}"))]
+                elif isinstance(error, containers.TooLarge):
+                    raise errors.TooLarge(f"The upload is refused: {error}.") from error
+                else:
+                    raise errors.Invalid(f"The upload cannot be read: {error}.") from error
+
+
+def _contents(space: str | None) -> str:
+    return "mail" if space == MAIL else f"svmlight of the space {space!r}"
+
+
+def _is_svmlight(file: File) -> bool:
+    if file.media_type == SVMLIGHT:
+        return True
+    if not looks_like_svmlight(file.head()):
+        return False
+    if file.name:  # browsers don't know the media type
+        return True
+    raise errors.Invalid(f"This is svmlight, not mail. Send it with Content-Type: {SVMLIGHT}.")
+
+
+def _mail(file: File, settings: Settings) -> Iterator[list[Entry]]:
+    items: list[RawMessage | Skipped] = []
+    size = 0
+    for item in _items(file, settings):
+        items.append(item)
+        size += len(item.data) if isinstance(item, RawMessage) else 0
+        if len(items) == BATCH_MESSAGES or size >= BATCH_BYTES:
+            yield _entries(items, file, settings)
+            items, size = [], 0
+    if items:
+        yield _entries(items, file, settings)
+
+
+def _items(file: File, settings: Settings) -> Iterator[RawMessage | Skipped]:
+    if _RUN_TOGETHER.fullmatch(file.head()):
+        raise containers.NotMail("it has no line ends: with curl, use --data-binary and not -d")
+    if file.media_type != MESSAGE:
+        name = file.name if file.name_is_folder else ""
+        return containers.read_stream(file.stream, settings.container_limits, name)
+    limit = settings.max_message_size
+    if file.size() > limit:
+        raise containers.TooLarge(f"the message is larger than the limit of {limit:,} bytes")
+    return iter([containers.read_single(file.stream.read())])
+
+
+def _entries(items: list[RawMessage | Skipped], file: File, settings: Settings) -> list[Entry]:
+    raws = [item.data for item in items if isinstance(item, RawMessage)]
+    contents = iter(read_messages(raws, settings.reading_limits))
+    entries = []
+    for item in items:
+        if isinstance(item, Skipped):
+            entries.append(Entry(Unreadable(f"{item.source}: {item.reason}")))
+            continue
+        if isinstance(content := next(contents), Document):
+            content.folder, content.label = item.folder, file.label
+        entries.append(Entry(content, item.data))
+    return entries
+
+
+def _rows(file: File) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
+    for row in svmlight.read_rows(_lines(file.stream)):
+        if file.label and isinstance(row, Document):
+            row.label = file.label
+        batch.append(Entry(row))
+        if len(batch) == BATCH_MESSAGES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """Of an overlong line, only enough for the reader to refuse it."""
+    most = 2 * svmlight.MAX_ROW_BYTES
+    while line := stream.readline(most):
+        yield line
+        while line and not line.endswith(b"\n"):
+            line = stream.readline(most)
