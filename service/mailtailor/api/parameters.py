@@ -77,7 +77,8 @@ NameToClassifyFor = Annotated[str, Depends(_name(access.CLASSIFY))]
 NameToTeach = Annotated[str, Depends(_name(access.TEACH))]
 
 
-_UPLOAD_OPTIONS = ("label", "folder", "folder_labels", "spam_folder", "ham_folder", "space")
+_FOLDER_OPTIONS = ("folder", "folder_labels", "spam_folder", "ham_folder", "sent_folder")
+_UPLOAD_OPTIONS = ("label", *_FOLDER_OPTIONS, "space")
 
 
 async def _label_rules(
@@ -90,11 +91,13 @@ async def _label_rules(
     folder_labels: Annotated[bool, Query(description="Junk means spam and Sent ham.")] = True,
     spam_folder: Annotated[tuple[Text, ...], Query(description="More that mean spam.")] = (),
     ham_folder: Annotated[tuple[Text, ...], Query(description="More that mean ham.")] = (),
+    sent_folder: Annotated[tuple[Text, ...], Query(description="More that hold sent mail.")] = (),
 ) -> LabelRules:
     if unknown := request.query_params.keys() - _UPLOAD_OPTIONS:  # a misspelt label would be lost
         options = ", ".join(_UPLOAD_OPTIONS)
         raise Invalid(f"There is no option {min(unknown)[:50]!r}. An upload takes {options}.")
-    return LabelRules(label, folder, FolderLabels(folder_labels, spam_folder, ham_folder))
+    folders = FolderLabels(folder_labels, spam_folder, ham_folder, sent_folder)
+    return LabelRules(label, folder, folders)
 
 
 HowLabelled = Annotated[LabelRules, Depends(_label_rules)]

@@ -8,6 +8,7 @@ from itertools import repeat
 from mailtailor.features.document import Namespace
 from mailtailor.features.hashing import Terms
 from mailtailor.features.words import tokenize
+from mailtailor.mail.domains import registered_domain
 from mailtailor.mail.headers import Heading
 from mailtailor.mail.markup import visible_text, without_code
 from mailtailor.mail.mime import Attachment, Text
@@ -55,10 +56,10 @@ def terms_of(heading: Heading, text: str, hosts: list[str], attachments: list[At
 
 @lru_cache(maxsize=4096)
 def _domains(written: str) -> frozenset[str]:
-    """A host and its last two labels, which stay the same when a spammer varies the rest."""
+    """A host and its registered domain, which stays the same when a spammer varies the rest."""
     host = written.lower().rstrip(".").removeprefix("www.")
     is_ip_address = host[-1:].isdigit()
-    parent = host if is_ip_address else ".".join(host.split(".")[-2:])
+    parent = host if is_ip_address else registered_domain(host) or host
     return frozenset({host, parent} - {""})
 
 

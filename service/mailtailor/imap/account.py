@@ -51,8 +51,8 @@ class Folder:
             return replace(asked, ham=(self.path,))
         if r"\junk" in self.uses or any(map(self.is_called, asked.spam)):
             return replace(asked, spam=(self.path,))
-        if r"\sent" in self.uses and asked.label(self.path) is None:
-            return replace(asked, ham=(self.path,))
+        if r"\sent" in self.uses and asked.label(self.path) != "spam":
+            return replace(asked, sent=(self.path,))
         return asked
 
 

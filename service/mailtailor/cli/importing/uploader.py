@@ -81,6 +81,7 @@ class Uploader:
             "folder_labels": labels.enabled,
             "spam_folder": labels.spam,
             "ham_folder": labels.ham,
+            "sent_folder": labels.sent,
         }
         try:
             # As a file: httpx would copy bytes, and keep them until the next garbage collection.

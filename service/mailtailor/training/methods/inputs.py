@@ -25,9 +25,20 @@ Progress = Callable[[str, float], None]  # stage, share done
 
 @dataclass(frozen=True)
 class Mailbox:
+    """A mask that is left out is false for every message."""
+
     user: int
     bags: Sequence[Bag]
     labels: NDArray[np.int8]  # SPAM, HAM or UNLABELLED
+    # Written by the user. It is HAM, but no sample of the ham that arrives.
+    sent: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
+    # SPAM only because it lies in Junk, where a filter may have put it by mistake.
+    by_filter: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
+
+    def __post_init__(self) -> None:
+        for mask in ("sent", "by_filter"):
+            if not len(getattr(self, mask)):
+                object.__setattr__(self, mask, np.zeros(len(self.bags), bool))
 
 
 @dataclass(frozen=True)
