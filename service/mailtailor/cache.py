@@ -14,6 +14,13 @@ class Cache:
         self._entries: OrderedDict[Hashable, Any] = OrderedDict()
         self._lock = Lock()
 
+    def peek(self, key: Hashable) -> Any:
+        """The value, or None if it would have to be loaded."""
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+            return self._entries.get(key)
+
     def get(self, key: Hashable, load: Callable[[], T]) -> T:
         with self._lock:
             if key in self._entries:

@@ -14,3 +14,4 @@ class Service:
         self.db = Database(settings.database, settings.database_timeout_seconds)
         self.memo = Memo(self.db, settings.cached_models)
         self.models = Cache(settings.cached_models)
+        self.address_books = Cache(settings.cached_models)

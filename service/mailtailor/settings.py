@@ -1,10 +1,12 @@
 """The settings of servers and workers. Each is read from the environment as MAILTAILOR_<NAME>."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     ByteSize,
     Field,
     NonNegativeFloat,
@@ -14,7 +16,7 @@ from pydantic import (
     SecretStr,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from mailtailor.data_folder import data_folder
 from mailtailor.errors import Invalid
@@ -23,6 +25,14 @@ from mailtailor.mail.containers import ContainerLimits
 
 HamLoss = Annotated[float, Field(ge=0.0001, le=0.2)]
 Size = Annotated[ByteSize, Field(gt=0)]
+
+
+def _hosts(given: str | Iterable[str]) -> list[str]:
+    hosts = given.replace(",", " ").split() if isinstance(given, str) else given
+    return [host.lower() for host in hosts]
+
+
+Hosts = Annotated[frozenset[str], NoDecode, BeforeValidator(_hosts)]
 
 
 class Settings(BaseSettings):
@@ -40,6 +50,7 @@ class Settings(BaseSettings):
 
     starter: bool = True
     max_ham_lost: HamLoss = 0.005
+    authserv_ids: Hosts = frozenset()
     pooling: bool = True
     auto_train: bool = True
     quiet_seconds: NonNegativeFloat = 60

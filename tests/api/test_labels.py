@@ -124,30 +124,42 @@ LONG = " ".join(f"meeting{n}" for n in range(150))
 
 
 @pytest.mark.parametrize(
-    ("labelled", "other", "carries_over"),
+    ("labelled", "other", "carried_over"),
     [
         pytest.param(
             message(f"{LONG} https://bank.example.net/"),
             message(f"{LONG} https://bank.example.org/"),
-            False,
+            [],
             id="the notice that phishing copied",
         ),
         pytest.param(
             message(f"pills {WORDS}", sender="a@example.org"),
             message(f"thanks that works now {WORDS}", sender="b@example.org"),
-            False,
+            ["ham"],
             id="another short post above the same footer",
         ),
         pytest.param(
             message(f"{LONG} https://pills.example/", sender="a@example.org"),
             message(f"{LONG} https://pills.example/", sender="b@example.net"),
-            True,
+            ["spam"],
             id="the same spam from another sender",
+        ),
+        pytest.param(
+            message(f"{LONG} https://bank.example/", sender="news@bank.co.uk"),
+            message(f"{LONG} https://bank.example/", sender="news@thief.co.uk"),
+            ["spam"],
+            id="another owner under the same public suffix",
+        ),
+        pytest.param(
+            message(f"{LONG} https://bank.example/ https://ad.example/", sender="a@bank.example"),
+            message(f"{LONG} https://bank.example/", sender="b@mail.bank.example"),
+            ["ham"],
+            id="the bank again, with fewer links",
         ),
     ],
 )
-def test_ham_carries_over_more_readily_than_spam(alice, labelled, other, carries_over):
-    alice.upload("alice", [labelled], label="ham")
-    assert alice.classify("alice", [other])[0]["by_label"] == "ham"
-    alice.upload("alice", [labelled], label="spam")
-    assert alice.classify("alice", [other])[0]["by_label"] == ("spam" if carries_over else None)
+def test_which_labels_carry_over_to_a_copy(alice, labelled, other, carried_over):
+    for label in ("ham", "spam"):
+        alice.upload("alice", [labelled], label=label)
+        expected = label if label in carried_over else None
+        assert alice.classify("alice", [other])[0]["by_label"] == expected

@@ -39,7 +39,7 @@ def test_the_review_queue_starts_with_the_least_sure_and_leaves_out_the_labelled
     assert queue[0]["verdict"] == "unsure"
     assert queue[-1]["verdict"] != "unsure"
     alice.ok("PUT", f"/v1/users/alice/messages/{queue[0]['id']}/label", json={"label": "ham"})
-    assert paged(alice, sort="doubt") == queue[1:]
+    assert paged(alice, sort="doubt") == [m for m in queue if m["sender"] != queue[0]["sender"]]
 
 
 def test_verdicts_follow_the_thresholds(alice):

@@ -148,13 +148,13 @@ def test_emptying_junk_keeps_the_label(api):
     assert [(m["folder"], m["label"]) for m in stored(api)] == [("Trash", "spam")]
 
 
-def test_mail_that_left_junk_is_no_longer_spam(api):
+def test_junk_that_is_also_seen_elsewhere_overrules_the_model_no_more(api):
     api.add_public_mail()
     api.train()
     api.upload("alice", MAIL[:1], folder="Junk")
-    assert api.upload("alice", MAIL[:1], folder="INBOX")["relabelled"] == 1
-    assert [(m["label"], m["decided_by"]) for m in stored(api)] == [(None, "model")]
-    assert api.ok("GET", "/v1/users/alice")["labels"] == 0
+    assert [(m["label_source"], m["reason"]) for m in stored(api)] == [("folder", "label")]
+    api.upload("alice", MAIL[:1], folder="INBOX")
+    assert [(m["label_source"], m["reason"]) for m in stored(api)] == [("filter", "model")]
 
 
 def test_our_own_verdict_never_becomes_a_label(api):

@@ -54,6 +54,7 @@ def test_deleting_a_user_removes_all_their_rows(alice):
             return [tx.scalar(select(func.count(table.c.user_id))) for table in owned]
 
     alice.new_key("user", "alice")
+    alice.ok("PUT", f"{ALICE}/senders/example.net", json={"rule": "deny"})
     assert all(rows())
     alice.ok("DELETE", ALICE)
     assert not any(rows())
@@ -105,7 +106,7 @@ def test_a_damaged_export_imports_nothing(alice):
         (lines[:5] + lines[6:], "missing"),
         (lines[1:], "start with a user"),
         (MAIL, "Line 1"),
-        (with_field(0, format=2), "format"),
+        (with_field(0, format=3), "format"),
         (with_field(1, arrays="AAAA"), "Model 1 is damaged"),
         (with_field(5, words="AQUAAAA="), "damaged"),
     ]:

@@ -65,6 +65,7 @@ def give_names(tx: Transaction, user: User, name: str, aliases: Collection[str])
         if (owner := users.named(tx, wanted)) and owner.id != user.id:
             raise Conflict(f"The name {wanted!r} belongs to the user {owner.name!r}.")
     users.set_names(tx, user.id, name, others)
+    users.note_new_senders(tx, user.id)
 
 
 def delete_user(service: Service, user: User) -> None:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from fastapi import FastAPI
 
 from mailtailor import __version__
-from mailtailor.api import corpora, evaluations, keys, mail, operations, trainings, users
+from mailtailor.api import corpora, evaluations, keys, mail, operations, senders, trainings, users
 from mailtailor.api.bearer import Authenticate
 from mailtailor.api.express import Express
 from mailtailor.api.openapi import describe
@@ -28,7 +28,7 @@ def create_api(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
-    for module in (mail, users, corpora, trainings, evaluations, keys, operations):
+    for module in (mail, senders, users, corpora, trainings, evaluations, keys, operations):
         app.include_router(module.router)
     answer_with_problems(app)
     # The last one added sees a request first.

@@ -1,4 +1,4 @@
-"""A short cut for the commonest request: one message to classify, with no options.
+"""A short cut for the commonest request: one message to classify, with no option but `dmarc`.
 
 Routing and validation cost more than scoring does. The answer is that of the ordinary route.
 """
@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mailtailor.accounts import access
 from mailtailor.api.parameters import require_for_name
 from mailtailor.errors import Problem
-from mailtailor.scoring.classify import classify_message, has_labels
+from mailtailor.scoring.classify import classify_message, may_take_long
 from mailtailor.service import Service
 from mailtailor.uploads import MESSAGE
 from mailtailor.web.limits import allow
@@ -25,6 +25,7 @@ from mailtailor.web.problems import response_to
 LONGEST = 2**16  # bytes; a longer message could hold up the event loop
 
 _PATH = re.compile(r"/v1/users/([^/]+)/classify")
+_QUERIES = (b"", b"dmarc=pass", b"dmarc=none", b"dmarc=fail")
 
 
 class Express:
@@ -47,7 +48,7 @@ class Express:
         headers = dict(scope["headers"])
         return (
             scope.get("method") == "POST"
-            and not scope["query_string"]
+            and scope["query_string"] in _QUERIES
             and headers.get(b"content-type") == MESSAGE.encode()
             and 0 < int(headers.get(b"content-length", 0)) <= self._longest
             and headers.keys().isdisjoint((b"content-encoding", b"transfer-encoding"))
@@ -57,7 +58,8 @@ class Express:
         service = self._service
         await require_for_name(service, request.state.key, access.CLASSIFY, name)
         allow(request.scope, self._longest)
-        work = partial(classify_message, service, name, await request.body())
-        is_brief = service.db.is_local and not has_labels(service, name)
+        failed = request.scope["query_string"] == b"dmarc=fail"
+        work = partial(classify_message, service, name, await request.body(), dmarc_failed=failed)
+        is_brief = service.db.is_local and not may_take_long(service, name)
         scored = work() if is_brief else await to_thread.run_sync(work)
         return Response(to_json({"items": [scored]}), media_type="application/json")

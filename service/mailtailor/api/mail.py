@@ -1,4 +1,4 @@
-"""A user's mail: adding, classifying, listing, rules."""
+"""A user's mail: adding, classifying, listing, labelling."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -11,6 +11,7 @@ from mailtailor.accounts import access
 from mailtailor.api.parameters import (
     MAIL_CONTENT,
     Cursor,
+    Dmarc,
     HowLabelled,
     Limit,
     ManagedUser,
@@ -71,13 +72,14 @@ async def classify_mail(
     service: TheService,
     user: NameToClassifyFor,
     explain: Annotated[bool, Query(description="Add the words that moved the score.")] = False,
+    dmarc: Dmarc = None,
     space: Space = None,
 ) -> Response:
     """Score mail without storing it. A name that no user has gets the base model."""
     async with received(request, service.settings, space) as upload:
 
         def answer() -> bytes:  # encoded in the thread as well, since it may be large
-            items = classify(service, user, upload, explain=explain)
+            items = classify(service, user, upload, explain=explain, dmarc_failed=dmarc == "fail")
             return to_json(Classified(items))
 
         return Response(await in_thread_for(upload, answer), media_type="application/json")

@@ -9,7 +9,7 @@ from mailtailor.web import problems
 
 _ID = "m1-5d41402abc4b2a76b9719d911017c592"
 _WHEN = "2026-01-05T09:00:00Z"
-_SCORED = {"id": _ID, "score": 0.81, "verdict": "spam", "margin": 1.47}
+_SCORED = {"id": _ID, "score": 0.81, "verdict": "spam", "margin": 1.47, "reason": "model"}
 _MODEL = {"model": "personal", "model_version": 3}
 
 EXAMPLES: dict[str, dict[str, Any]] = {
@@ -33,9 +33,11 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "date": _WHEN,
         "folder": "INBOX",
         "label": None,
+        "label_source": None,
         "decided_by": "model",
     },
     "NewLabel": {"label": "ham"},
+    "NewRule": {"rule": "allow"},
     "Problem": {
         "type": "urn:mailtailor:problem:not-found",
         "title": "Not Found",
@@ -48,6 +50,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "relabelled": 0,
         "skipped": [{"index": 17, "reason": "the message is empty"}],
         "skipped_count": 1,
+        "label_withheld": {"added": 0, "duplicates": 0},
     },
     "Training": {"users": ["alice@example.org"], "method": "tpn2", "params": {"p": 0.3}},
     "TrueLabelsByUser": {"users": {"alice@example.org": {_ID: "spam", "m1-2c3d": "ham"}}},

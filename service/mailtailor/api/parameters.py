@@ -20,6 +20,10 @@ UserName = Annotated[str, Path(description="A name or alias.", examples=["alice@
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[str | None, Query(description="`next_cursor` of the page before.")]
 Search = Annotated[str, Query(max_length=200, description="Text to look for.")]
+Dmarc = Annotated[
+    Literal["pass", "fail", "none"] | None,
+    Query(description="What the caller's DMARC check found. `fail` withdraws trust in the sender."),
+]
 Space = Annotated[str | None, Query(description="The feature space, for svmlight.")]
 
 
@@ -78,7 +82,7 @@ NameToTeach = Annotated[str, Depends(_name(access.TEACH))]
 
 
 _FOLDER_OPTIONS = ("folder", "folder_labels", "spam_folder", "ham_folder", "sent_folder")
-_UPLOAD_OPTIONS = ("label", *_FOLDER_OPTIONS, "space")
+_UPLOAD_OPTIONS = ("label", *_FOLDER_OPTIONS, "dmarc", "space")
 
 
 async def _label_rules(
@@ -92,12 +96,13 @@ async def _label_rules(
     spam_folder: Annotated[tuple[Text, ...], Query(description="More that mean spam.")] = (),
     ham_folder: Annotated[tuple[Text, ...], Query(description="More that mean ham.")] = (),
     sent_folder: Annotated[tuple[Text, ...], Query(description="More that hold sent mail.")] = (),
+    dmarc: Dmarc = None,
 ) -> LabelRules:
     if unknown := request.query_params.keys() - _UPLOAD_OPTIONS:  # a misspelt label would be lost
         options = ", ".join(_UPLOAD_OPTIONS)
         raise Invalid(f"There is no option {min(unknown)[:50]!r}. An upload takes {options}.")
     folders = FolderLabels(folder_labels, spam_folder, ham_folder, sent_folder)
-    return LabelRules(label, folder, folders)
+    return LabelRules(label, folder, folders, dmarc == "fail")
 
 
 HowLabelled = Annotated[LabelRules, Depends(_label_rules)]

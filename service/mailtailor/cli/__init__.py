@@ -11,6 +11,7 @@ COMMANDS = {
     "classify": "classify:classify",
     "filter": "filter:main",
     "label": "scores:label",
+    "senders": "senders:group",
     "evaluate": "evaluate:evaluate",
     "compare": "compare:compare",
     "watch": "watch:watch",

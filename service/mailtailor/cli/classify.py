@@ -47,7 +47,7 @@ def classify(
     if as_json:
         print_json({"items": items})
     else:
-        print_table(("Score", "Verdict", "Message", "Why" if explain else ""), map(_row, items))
+        print_table(("Score", "Verdict", "Message", "Why"), map(_row, items))
         if any(item.get("model") == "base" for item in items):
             note(f"{user} has no model yet, so these are the base model's scores.")
     if check and any(item.get("verdict") == "spam" for item in items):
@@ -59,6 +59,7 @@ def classify(
 def _row(item: dict[str, Any]) -> tuple[object, ...]:
     if "error" in item:
         return None, "error", item["source"], item["error"]
-    terms = [term for term in item["explanation"] or [] if term["kind"] != "intercept"]
-    why = (f"{t['word'] or '(label)'} {t['weight']:+.2f}" for t in terms[:WORDS_SHOWN])
+    terms = [term for term in item["explanation"] or [] if term["kind"] == "word"]
+    why = [] if item["reason"] == "model" else [f"({item['reason']})"]
+    why += (f"{term['word']} {term['weight']:+.2f}" for term in terms[:WORDS_SHOWN])
     return item["score"], verdict(item["verdict"]), item["source"], ", ".join(why)

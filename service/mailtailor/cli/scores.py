@@ -45,10 +45,10 @@ def scores(
     if as_json:
         print_json({"items": items})
         return
-    headers = ("Score", "Verdict", "Label", "From", "Subject", "Id")
+    headers = ("Score", "Verdict", "Reason", "Label", "From", "Subject", "Id")
+    fields = ("reason", "label", "sender", "subject", "id")
     rows = [
-        (m["score"], output.verdict(m["verdict"]), m["label"], m["sender"], m["subject"], m["id"])
-        for m in items
+        (m["score"], output.verdict(m["verdict"]), *(m[field] for field in fields)) for m in items
     ]
     shown = len(headers) - (not ids and any(m["sender"] or m["subject"] for m in items))
     print_table(headers[:shown], [row[:shown] for row in rows], elastic=("From", "Subject"))

@@ -31,6 +31,7 @@ def link(*steps: object, **query: object) -> str:
 _TEMPLATES = templates_of("mailtailor.console")
 _TEMPLATES.globals |= {"link": link, "asset": assets.address_of, "version": __version__}
 _TEMPLATES.filters |= {"age": wording.age, "stage": wording.stage, "size": wording.size}
+_TEMPLATES.filters |= {"reason": wording.reason, "decided_by": wording.decided_by}
 
 
 def page(request: Request, template: str, status: int = 200, **values: object) -> Response:

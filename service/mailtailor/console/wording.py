@@ -24,12 +24,29 @@ STAGES = {
     "nbmp": "Positive naive Bayes",
     "pebl": "PEBL",
 }
+# For each reason but the model: a few words for a table, and what follows "decided by".
+REASONS = {
+    "label": ("your label", "a label on this message"),
+    "denied": ("denied sender", "a rule that denies this sender"),
+    "allowed": ("allowed sender", "a rule that allows this sender"),
+    "near-copy": ("near copy", "a label on a message that is nearly the same"),
+    "reply": ("reply", "the sent mail that it answers"),
+    "correspondent": ("correspondent", "earlier mail to this sender, or a rescue of theirs"),
+}
 FAILURES = {403: "Not allowed", 404: "Not found", 413: "Too large", 503: "Try again shortly"}
 UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def failure(status: int) -> str:
     return FAILURES.get(status, "That didn't work")
+
+
+def reason(name: str) -> str:
+    return REASONS[name][0]
+
+
+def decided_by(name: str) -> str:
+    return f"decided by {REASONS[name][1]}"
 
 
 def stage(name: str) -> str:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from mailtailor.accounts.users import current_user
 from mailtailor.errors import Invalid
 from mailtailor.evaluation.metrics import Figures, Quality, mean_of, measure
-from mailtailor.features.document import Document, Message
-from mailtailor.labels import near_copies
+from mailtailor.features.document import Document
+from mailtailor.labels.address_book import address_book
+from mailtailor.labels.decisions import decide_all
+from mailtailor.labels.incoming import Incoming, Mail
 from mailtailor.labels.rules import LabelRules
 from mailtailor.mail.label import Label
 from mailtailor.scoring import scorers
@@ -18,7 +20,7 @@ from mailtailor.store.users import User
 from mailtailor.uploads import Upload
 
 # A message with its true label, or None for one that is unknown, unreadable or without a label.
-Case = tuple[Message, Label] | None
+Case = tuple[Mail, Label] | None
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,10 @@ def evaluate_mail(service: Service, user: User, upload: Upload, how: LabelRules)
     upload.space_for(user.name, user.space)
     batches = (
         [
-            (content, label)
+            (Incoming(content, raw, service.settings.authserv_ids, how.dmarc_failed), label)
             if isinstance(content, Document) and (label := how.label_of(content))
             else None
-            for content, _ in entries
+            for content, raw in entries
         ]
         for entries in upload.batches(service.settings)
     )
@@ -108,7 +110,9 @@ def _evaluate(service: Service, user: User, batches: Iterable[Sequence[Case]]) -
         mail = [message for message, _ in cases]
         with service.db.reading() as tx:
             labelled |= {m.id for m in messages.words(tx, user.id, [m.id for m in mail]) if m.label}
-            margins = live.margins(mail, near_copies.overrides(tx, user, mail))
+            user = current_user(tx, user)
+            decisions = decide_all(tx, user, address_book(service, tx, user), mail)
+        margins = live.margins(mail, [decision.override for decision in decisions])
         base_margins = base.margins(mail, [None] * len(mail))
         for (message, label), ours, theirs in zip(cases, margins, base_margins, strict=True):
             if message.id not in labelled:

@@ -1,24 +1,42 @@
 """Storing one batch of documents: new ones are added, known ones refreshed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from mailtailor.errors import Invalid
 from mailtailor.features.document import Document
+from mailtailor.ingest.labelling import UNSEEN, note_upload
 from mailtailor.labels import near_copies
+from mailtailor.labels.decisions import decide
+from mailtailor.labels.incoming import Incoming
 from mailtailor.labels.rules import LabelRules
 from mailtailor.logs import audit
 from mailtailor.scoring import stored_scores
+from mailtailor.scoring.scorers import Scorer
 from mailtailor.service import Service
 from mailtailor.store import corpora, documents, messages, spaces, users
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.documents import Row
+from mailtailor.store.messages import Words
 from mailtailor.store.users import User
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """How many of the messages added, and of the duplicates, did not get their folder's label."""
+
+    added: int = 0
+    duplicates: int = 0
+
+    def __add__(self, other: "Withheld") -> "Withheld":
+        return Withheld(self.added + other.added, self.duplicates + other.duplicates)
 
 
 class Stored(NamedTuple):
     added: int
     relabelled: int  # of those that were known
+    withheld: Withheld = Withheld()
 
 
 def into_corpus(tx: Transaction, corpus: corpora.Corpus, batch: Sequence[Document]) -> Stored:
@@ -32,38 +50,79 @@ def into_corpus(tx: Transaction, corpus: corpora.Corpus, batch: Sequence[Documen
 
 
 def into_mailbox(
-    service: Service, user: User, batch: Sequence[Document], rules: LabelRules
+    service: Service, user: User, batch: Sequence[Incoming], rules: LabelRules
 ) -> Stored:
-    by_id = {document.id: document for document in batch}
-    rows = {id: messages.row_of(document) for id, document in by_id.items()}
+    rows = {mail.id: messages.row_of(mail.document) for mail in batch}
     with stored_scores.changing(service, user) as (tx, user, scorer):
-        known = messages.known(tx, user.id, list(rows))
-        _set_folders_and_labels(rows, known, batch, rules)
+        known, moment = messages.known(tx, user.id, list(rows)), now()
+        before = {id: known.get(id, UNSEEN) for id in rows}
+        for id, row in rows.items():
+            row |= {column: before[id][column] for column in UNSEEN}
+        names = {user.name, *users.aliases(tx, user)}
+        for mail in batch:
+            note_upload(rows[mail.id], mail, rules, names, moment)
         new, changed = _new_and_changed(rows, known)
-        if not new and not changed:
-            return Stored(0, 0)
         _require_quota(service, user, len(new))
 
-        written = [by_id[id] for id in new | changed]
-        inherited = near_copies.overrides(tx, user, written)
-        overrides = [rows[d.id]["label"] or r for d, r in zip(written, inherited, strict=True)]
-        for d, scores in zip(
-            written, stored_scores.columns(scorer, written, overrides), strict=True
-        ):
-            rows[d.id] |= scores
-        arrival = {"added_at": now()}
-        messages.add(tx, user.id, [row | arrival for row in new.values()])
+        bags = {mail.id: mail.bag for mail in batch}
+        written = [messages.words_of(rows[id], bags[id]) for id in new | changed]
+        _add_scores(service, tx, user, scorer, rows, written)
+        messages.add(tx, user.id, [row | {"added_at": moment} for row in new.values()])
         messages.change(tx, user.id, changed)
 
-        old_labels = {id: row["label"] for id, row in known.items()}
-        labelled = [d for d in written if rows[d.id]["label"] != old_labels.get(d.id)]
-        more = sum(bool(rows[d.id]["label"]) - bool(old_labels.get(d.id)) for d in labelled)
-        user = users.note_change(tx, user.id, messages=len(new), labels=more)
-        if labelled:
-            stored_scores.apply_labels(tx, user, scorer, labelled)
+        def differing(*columns: str) -> list[Words]:
+            return [
+                m for m in written if any(before[m.id].get(c) != rows[m.id][c] for c in columns)
+            ]
+
+        labelled = differing("label", "label_source")
+        if labelled or differing("words"):  # a mere move gives a training nothing new
+            more = sum(bool(m.label) - bool(before[m.id]["label"]) for m in labelled)
+            user = users.note_change(tx, user.id, messages=len(new), labels=more)
+        telling = differing("label", "label_source", "seen", "forged", "recipients", "sender")
+        if telling := [m for m in telling if m.label_source or before[m.id]["label_source"]]:
+            with_copies = [m for m in telling if m.id in known or _carries_over(m)]
+            stored_scores.apply_labels(tx, user, scorer, with_copies)
     if labelled:
         audit("labels.uploaded", user=user.name, count=len(labelled), first=labelled[0].id)
-    return Stored(len(new), sum(d.id in known for d in labelled))
+    relabelled = sum(_is_relabelled(known[m.id], m) for m in labelled if m.id in known)
+    return Stored(len(new), relabelled, _withheld(batch, rows, new.keys(), rules))
+
+
+def _add_scores(
+    service: Service,
+    tx: Transaction,
+    user: User,
+    scorer: Scorer | None,
+    rows: Mapping[str, Row],
+    written: Sequence[Words],
+) -> None:
+    if not written:
+        return
+    book = stored_scores.book_for_storing(service, tx, user)
+    decisions = [
+        decide(m, labels._replace(own=None if m.label_source == "filter" else m.label), book)
+        for m, labels in zip(written, near_copies.labels_for(tx, user, written), strict=True)
+    ]
+    for m, scores in zip(written, stored_scores.columns(scorer, written, decisions), strict=True):
+        rows[m.id].update(scores)
+
+
+def _carries_over(message: Words) -> bool:
+    return message.label_source != "filter" and not message.sent
+
+
+def _is_relabelled(old: Row, new: Words) -> bool:
+    is_confirmed = (old["label_source"], new.label_source) == ("filter", "person")
+    return is_confirmed or old["label"] != new.label
+
+
+def _withheld(
+    batch: Sequence[Incoming], rows: Mapping[str, Row], new: Set[str], rules: LabelRules
+) -> Withheld:
+    ids = [m.id for m in batch if rules.label_of(m.document) not in (None, rows[m.id]["label"])]
+    added = len(new & set(ids))
+    return Withheld(added, len(ids) - added)
 
 
 def _new_and_changed(
@@ -71,19 +130,6 @@ def _new_and_changed(
 ) -> tuple[dict[str, Row], dict[str, Row]]:
     new = {id: row for id, row in rows.items() if id not in known}
     return new, {id: rows[id] for id, old in known.items() if rows[id].items() - old.items()}
-
-
-def _set_folders_and_labels(
-    rows: Mapping[str, Row], known: Mapping[str, Row], batch: Sequence[Document], how: LabelRules
-) -> None:
-    """The batch may hold a message twice. Junk comes last: a copy elsewhere is no rescue."""
-    for id, row in rows.items():
-        old = known.get(id, {})
-        row["label"], row["folder"] = old.get("label"), old.get("folder")
-    for document in sorted(batch, key=lambda d: how.folders.label(how.folder_of(d)) == "spam"):
-        row = rows[document.id]
-        row["label"] = how.label_of(document, row["label"], row["folder"])
-        row["folder"] = how.folder_of(document) or row["folder"]
 
 
 def _require_quota(service: Service, user: User, count: int) -> None:

@@ -8,18 +8,19 @@ from mailtailor.accounts.users import find_or_create_user, find_user
 from mailtailor.errors import NotFound, NothingReadable, Problem
 from mailtailor.features.document import Document
 from mailtailor.ingest import storing
+from mailtailor.labels.incoming import Incoming
 from mailtailor.labels.rules import LabelRules
 from mailtailor.logs import audit
+from mailtailor.mail.label import Seen
 from mailtailor.mail.unreadable import Unreadable
 from mailtailor.service import Service
-from mailtailor.stamping import is_stamped_as_spam
 from mailtailor.store import corpora, locks
 from mailtailor.uploads import Upload
 
 MOST_SKIPS_LISTED = 10_000
 NO_LABEL = Unreadable("it has no label, and a corpus needs spam or ham as the label")
 
-Contents = list[Document | Unreadable]
+Contents = list[Incoming | Unreadable]
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Receipt:
     relabelled: int = 0
     skipped: list[Skip] = field(default_factory=list)
     skipped_count: int = 0
+    label_withheld: storing.Withheld = field(default_factory=storing.Withheld)
 
     def skip(self, reason: str, index: int) -> None:
         self.skipped_count += 1
@@ -50,7 +52,7 @@ def add_to_mailbox(service: Service, name: str, upload: Upload, rules: LabelRule
         user = find_user(tx, name)
     space = upload.space_for(name, user.space if user else None)
 
-    def save(batch: list[Document]) -> storing.Stored:
+    def save(batch: list[Incoming]) -> storing.Stored:
         nonlocal user
         if user is None:  # only now, so that an upload without mail creates nobody
             user = find_or_create_user(service, name, space)
@@ -66,13 +68,15 @@ def add_to_corpus(service: Service, name: str, upload: Upload, rules: LabelRules
         corpus = corpora.named(tx, name)
     space = upload.space_for(name, corpus.space if corpus else None)
 
-    def labelled(content: Document | Unreadable) -> Document | Unreadable:
+    def labelled(content: Incoming | Unreadable) -> Incoming | Unreadable:
         if isinstance(content, Unreadable):
             return content
-        content.label = rules.label_of(content)
-        return content if content.label else NO_LABEL
+        document = content.document
+        is_our_filing = Seen.OUR_MARK in rules.seen(content)
+        document.label = rules.stated(document) if is_our_filing else rules.label_of(document)
+        return content if document.label else NO_LABEL
 
-    def save(batch: list[Document]) -> storing.Stored:
+    def save(batch: list[Incoming]) -> storing.Stored:
         nonlocal corpus
         with service.db.writing() as tx:
             locks.take(tx, "corpora")
@@ -81,7 +85,7 @@ def add_to_corpus(service: Service, name: str, upload: Upload, rules: LabelRules
                 raise NotFound(f"The corpus {name!r} has just been deleted.")
             corpus = found or corpora.add(tx, name, space)
             upload.space_for(name, corpus.space)
-            return storing.into_corpus(tx, corpus, batch)
+            return storing.into_corpus(tx, corpus, [mail.document for mail in batch])
 
     batches = _contents(service, upload, rules)
     receipt = _ingest((list(map(labelled, batch)) for batch in batches), save)
@@ -91,14 +95,16 @@ def add_to_corpus(service: Service, name: str, upload: Upload, rules: LabelRules
 
 def _contents(service: Service, upload: Upload, rules: LabelRules) -> Iterator[Contents]:
     for batch in upload.batches(service.settings):
-        for content, raw in batch:
-            if isinstance(content, Document) and rules.folder_of(content):
-                content.called_spam = is_stamped_as_spam(raw)
-        yield [entry.content for entry in batch]
+        yield [
+            Incoming(content, raw, service.settings.authserv_ids, rules.dmarc_failed)
+            if isinstance(content, Document)
+            else content
+            for content, raw in batch
+        ]
 
 
 def _ingest(
-    batches: Iterable[Contents], save: Callable[[list[Document]], storing.Stored]
+    batches: Iterable[Contents], save: Callable[[list[Incoming]], storing.Stored]
 ) -> Receipt:
     receipt, seen = Receipt(), 0
     try:
@@ -107,11 +113,12 @@ def _ingest(
                 if isinstance(content, Unreadable):
                     receipt.skip(content.reason, index)
             seen += len(contents)
-            if documents := [content for content in contents if isinstance(content, Document)]:
+            if documents := [content for content in contents if isinstance(content, Incoming)]:
                 stored = save(documents)
                 receipt.added += stored.added
                 receipt.duplicates += len(documents) - stored.added
                 receipt.relabelled += stored.relabelled
+                receipt.label_withheld += stored.withheld
         if seen == receipt.skipped_count:
             cause = receipt.skipped[0].reason if seen else "the upload is empty"
             raise NothingReadable(f"No message could be added: {cause}.")

@@ -1,11 +1,14 @@
-"""Where an upload's labels come from: the request, else the row itself, else the folder."""
+"""What an upload says about labels: by its request, by the row itself, and by the folder."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
 from mailtailor.features.document import Document
+from mailtailor.labels.incoming import Incoming
+from mailtailor.mail.filter_marks import may_be_filtered
 from mailtailor.mail.folders import FolderLabels, is_trash
-from mailtailor.mail.label import Label
+from mailtailor.mail.label import Label, Seen
+from mailtailor.stamping import is_stamped_as_spam
 
 
 @dataclass(frozen=True)
@@ -13,27 +16,32 @@ class LabelRules:
     label: Label | Literal["none"] | None = None
     folder: str | None = None  # for messages whose container names none
     folders: FolderLabels = field(default_factory=FolderLabels)
+    dmarc_failed: bool = False  # as the caller found
 
     def folder_of(self, document: Document) -> str | None:
         return document.folder or self.folder
 
-    def label_of(
-        self, document: Document, old_label: Label | None = None, old_folder: str | None = None
-    ) -> Label | None:
-        """A folder speaks only as a message arrives in it, and never turns ham into spam.
+    def stated(self, document: Document) -> Label | None:
+        return None if self.label == "none" else self.label or document.label
 
-        So importing a mailbox again doesn't undo a correction. Mail that has left Junk, other
-        than for Trash, is no longer known to be spam.
-        """
+    def label_of(self, document: Document) -> Label | None:
+        """By this upload alone, whoever filed the message."""
         if self.label == "none":
-            return old_label
-        if stated := self.label or document.label:
-            return stated
-        folder = self.folder_of(document)
-        if old_label == "ham" or folder in (None, old_folder):
-            return old_label
-        meaning = self.folders.label(folder)
-        if meaning == "spam" and document.called_spam:  # or a mistake of ours would confirm itself
-            return old_label
-        rescued = self.folders.label(old_folder) == "spam" and not is_trash(folder or "")
-        return meaning or (None if rescued else old_label)
+            return None
+        return self.stated(document) or self.folders.label(self.folder_of(document))
+
+    def seen(self, mail: Incoming) -> Seen:
+        folder = self.folder_of(mail.document)
+        if not folder or self.label == "none" or not self.folders.enabled:
+            return Seen(0)
+        match self.folders.label(folder):
+            case "ham":
+                return Seen.IN_SENT if self.folders.is_sent(folder) else Seen.IN_HAM_FOLDER
+            case "spam" if is_stamped_as_spam(mail.raw):
+                return Seen.IN_JUNK | Seen.OUR_MARK
+            case "spam" if may_be_filtered(mail.head, folder):
+                return Seen.IN_JUNK | Seen.FILTER_MARK
+            case "spam":
+                return Seen.IN_JUNK
+            case _:
+                return Seen(0) if is_trash(folder) else Seen.ELSEWHERE

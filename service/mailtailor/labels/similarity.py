@@ -1,6 +1,6 @@
 """Which messages are so alike that one's label holds for the other. Each pair is a cell."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,17 @@ from mailtailor.features.minhash import NEAR, fingerprint
 
 NEAR_FROM_ANOTHER_SENDER = 0.9
 
-Match = Callable[[Sequence[Bag], Sequence[Bag]], NDArray[np.bool_]]
-
 
 def are_near(rows: Sequence[Bag], columns: Sequence[Bag]) -> NDArray[np.bool_]:
     return _similarity(rows, columns) >= NEAR
+
+
+def are_same_ham(rows: Sequence[Bag], ham: Sequence[Bag]) -> NDArray[np.bool_]:
+    """Near, with no link host that the ham lacks: phishing copies a notice but for its links."""
+    links = _only(Namespace.LINK, rows)
+    has_no_new_link = _shared(_only(Namespace.LINK, ham), links) == _sizes(links)
+    same: NDArray[np.bool_] = has_no_new_link.T & are_near(rows, ham)
+    return same
 
 
 def are_same_spam(rows: Sequence[Bag], spam: Sequence[Bag]) -> NDArray[np.bool_]:

@@ -1,4 +1,4 @@
-"""One user as a file of JSON lines: the user, their models, their messages, and an end mark."""
+"""One user as a file of JSON lines: the user, their models, rules and messages, and an end mark."""
 
 import struct
 import zlib
@@ -8,21 +8,34 @@ from typing import IO, Annotated, Literal
 from zipfile import BadZipFile
 
 import numpy as np
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
 
 from mailtailor.accounts import names
 from mailtailor.accounts.users import current_user, find_user, give_names
 from mailtailor.errors import Conflict, Invalid
 from mailtailor.features.document import Document
 from mailtailor.features.packing import unpack
+from mailtailor.labels import digests, sources
+from mailtailor.labels.sender_rules import parse_sender
 from mailtailor.logs import audit
-from mailtailor.mail.label import Label
+from mailtailor.mail.label import Label, Reason, Rule, Seen, Source
 from mailtailor.scoring.model import LinearModel
+from mailtailor.scoring.senders import MOST_RULES
 from mailtailor.service import Service
 from mailtailor.settings import HamLoss
-from mailtailor.store import documents, locks, messages, models, users
+from mailtailor.store import documents, locks, messages, models, senders, users
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.models import Recipe, TrainingReport
+from mailtailor.store.senders import SenderRule
 from mailtailor.store.users import User
 from mailtailor.training import versions
 from mailtailor.training.methods.registry import METHODS
@@ -33,13 +46,22 @@ Text = Annotated[str, Field(max_length=254, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=1, lt=2**30)]
 
 
+def _whole(packed: bytes) -> bytes:
+    if len(packed) % digests.SIZE:
+        raise ValueError("a digest is cut short")
+    return packed
+
+
+Digests = Annotated[bytes, AfterValidator(_whole)]
+
+
 class _Line(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False)
 
 
 class UserLine(_Line):
     kind: Literal["user"] = "user"
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     name: Text
     aliases: list[Text]
     space: Text
@@ -58,7 +80,16 @@ class ModelLine(_Line):
     base_arrays: bytes
 
 
+class SenderLine(_Line):
+    kind: Literal["sender"] = "sender"
+    sender: Text
+    rule: Rule
+    created_at: AwareDatetime
+
+
 class MessageLine(_Line):
+    """Format 1 has none of the fields after `words`."""
+
     kind: Literal["message"] = "message"
     id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
     sender: Text
@@ -66,25 +97,36 @@ class MessageLine(_Line):
     date: AwareDatetime | None
     folder: Text | None
     label: Label | None
-    ruling: Label | None
+    override: Label | None = Field(
+        validation_alias=AliasChoices("ruling", "override"), serialization_alias="ruling"
+    )
     added_at: AwareDatetime
     feature_version: Number
     words: bytes
+    reason: Reason = "model"
+    label_source: Source | None = None
+    labelled_at: AwareDatetime | None = None
+    seen: Annotated[int, Field(ge=0, le=(~Seen(0)).value)] = 0
+    forged: bool = False
+    cites: Digests = b""
+    sent_id: Digests = b""
+    recipients: Digests = b""
 
 
 class EndLine(_Line):
     kind: Literal["end"] = "end"
     messages: int
+    senders: int = 0
 
 
-Line = UserLine | ModelLine | MessageLine | EndLine
+Line = UserLine | ModelLine | SenderLine | MessageLine | EndLine
 _LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
 
 
 def export_user(service: Service, user: User, file: IO[bytes]) -> None:
     with service.db.reading() as tx:
         for line in _lines_of(tx, current_user(tx, user)):
-            file.write(line.model_dump_json().encode() + b"\n")
+            file.write(line.model_dump_json(by_alias=True).encode() + b"\n")
     audit("user.exported", user=user.name)
 
 
@@ -120,8 +162,10 @@ def _lines_of(tx: Transaction, user: User) -> Iterator[Line]:
             arrays=models.arrays(tx, record.id),
             base_arrays=models.arrays(tx, record.base_id or record.id),
         )
+    rules = senders.listed(tx, user.id)
+    yield from (SenderLine(**vars(rule)) for rule in rules)
     yield from map(MessageLine.model_validate, messages.whole_rows(tx, user.id))
-    yield EndLine(messages=user.message_count)
+    yield EndLine(messages=user.message_count, senders=len(rules))
 
 
 def _read(file: IO[bytes]) -> Iterator[Line]:
@@ -139,15 +183,19 @@ def _read(file: IO[bytes]) -> Iterator[Line]:
 def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line]) -> User:
     rows: list[documents.Row] = []
     ids: set[str] = set()
+    rules: dict[str, SenderRule] = {}
     labels = 0
     for line in lines:
         if isinstance(line, ModelLine):
             user = _store_model(tx, user, line)
+        elif isinstance(line, SenderLine) and len(rules) < MOST_RULES:
+            sender = parse_sender(line.sender)
+            rules[sender] = SenderRule(sender, line.rule, line.created_at)
         elif isinstance(line, MessageLine) and line.id not in ids:
             ids.add(line.id)
             labels += line.label is not None
             rows.append(_message_row(line))
-        elif isinstance(line, EndLine) and line.messages == len(ids):
+        elif isinstance(line, EndLine) and (line.messages, line.senders) == (len(ids), len(rules)):
             break
         else:
             raise Invalid("The export has been altered: lines are missing or repeated.")
@@ -157,6 +205,8 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
             messages.add(tx, user.id, rows)
             rows = []
     messages.add(tx, user.id, rows)
+    senders.add(tx, user.id, rules.values())
+    users.note_new_senders(tx, user.id)  # this site's rules may differ
     if user.model_id:
         return users.change(tx, user.id, message_count=len(ids), label_count=labels)
     return users.note_change(tx, user.id, messages=len(ids), labels=labels)
@@ -195,4 +245,8 @@ def _message_row(line: MessageLine) -> documents.Row:
     except (ValueError, struct.error) as error:
         raise Invalid(f"The words of message {line.id} are damaged.") from error
     document = Document(line.id, bag, line.feature_version)
-    return messages.row_of(document) | line.model_dump(exclude={"kind", "words"})
+    row = messages.row_of(document) | line.model_dump(exclude={"kind", "words"})
+    if line.label and not line.label_source:
+        source, seen = sources.of_unsourced(line.label, line.folder)
+        row |= {"label_source": source, "seen": seen.value, "reason": "label"}
+    return row

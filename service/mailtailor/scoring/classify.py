@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mailtailor import metrics
 from mailtailor.accounts.users import find_user
 from mailtailor.errors import Invalid, TooLarge
 from mailtailor.features.document import Document
 from mailtailor.features.reading import read_messages, words_of
-from mailtailor.labels import near_copies
-from mailtailor.mail.label import Label
+from mailtailor.labels.address_book import AddressBook, address_book, loaded_address_book
+from mailtailor.labels.decisions import Decision, decide, decide_all
+from mailtailor.labels.incoming import Incoming
+from mailtailor.labels.near_copies import Labels
+from mailtailor.mail.label import Label, Reason
 from mailtailor.mail.unreadable import Unreadable
 from mailtailor.scoring import scorers
 from mailtailor.scoring.scorers import LABEL_TERMS, ModelKind, Scorer, Verdict, score_of
@@ -22,20 +25,21 @@ from mailtailor.store.users import User
 from mailtailor.uploads import Entry, Upload
 
 MOST_EXPLAINED = 1000
+_BY_LABEL = ("label", "near-copy")
 
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """One part of a margin: a word of the message, the model's intercept, or the user's label."""
+    """One part of a margin: a word, the model's intercept, the user's label, or who sent it."""
 
-    kind: Literal["word", "intercept", "label"]
+    kind: Literal["word", "intercept", "label", "sender"]
     weight: float
     word: str | None = None
 
 
 @dataclass(slots=True)
 class Scored:
-    """`by_label` is the user's label of this message or a near copy, which overrules the model."""
+    """`reason` says what decided. If a label of this message or a near copy, `by_label` has it."""
 
     id: str
     score: float
@@ -45,6 +49,7 @@ class Scored:
     model_version: int
     spam_threshold: float
     by_label: Label | None
+    reason: Reason
     base_score: float | None = None
     explanation: list[Term] | None = None
 
@@ -55,7 +60,12 @@ class Unscored:
 
 
 def classify(
-    service: Service, name: str, upload: Upload, *, explain: bool = False
+    service: Service,
+    name: str,
+    upload: Upload,
+    *,
+    explain: bool = False,
+    dmarc_failed: bool = False,
 ) -> list[Scored | Unscored]:
     """One result for each message, in order. A name that no user has gets the base model."""
     most = MOST_EXPLAINED if explain else service.settings.max_messages_per_classify
@@ -66,7 +76,7 @@ def classify(
         with service.db.reading() as tx:
             user = find_user(tx, name)
             space = upload.space_for(name, user.space if user else None)
-            results += _classify(service, tx, user, space, entries, explain)
+            results += _classify(service, tx, user, space, entries, explain, dmarc_failed)
     if not results:
         raise Invalid("There is nothing to classify: the upload is empty.")
     if len(results) == 1 and isinstance(results[0], Unscored):
@@ -78,41 +88,56 @@ def classify(
     return results
 
 
-def classify_message(service: Service, name: str, raw: bytes) -> Scored:
+def classify_message(
+    service: Service, name: str, raw: bytes, *, dmarc_failed: bool = False
+) -> Scored:
     """As `classify`, for one message on its way to delivery. Most often this needs no query."""
-    user, scorer = _recipient(service, name)
+    user, scorer, book = _recipient(service, name)
     (document,) = read_messages([raw], service.settings.reading_limits)
     if scorer is None or isinstance(document, Unreadable) or b"\n" not in raw:
-        (result,) = classify(service, name, Upload.of_message(raw))  # which names the cause
+        upload = Upload.of_message(raw)
+        (result,) = classify(service, name, upload, dmarc_failed=dmarc_failed)  # names the cause
         assert isinstance(result, Scored)
         return result
-    overrides: list[Label | None] = [None]
-    if user and user.label_count:
+    mail = Incoming(document, raw, service.settings.authserv_ids, dmarc_failed)
+    if book is None or book.has_labels or book.is_own(mail.sender):
         with service.db.reading() as tx:
-            overrides = near_copies.overrides(tx, user, [document])
-    scored = _scored(scorer, document, scorer.margins([document], overrides)[0], overrides[0])
+            user = user if book else find_user(tx, name)  # a book is kept under their revision
+            (decision,) = decide_all(tx, user, book or address_book(service, tx, user), [mail])
+    else:
+        decision = decide(mail, Labels(), book)
+    scored = _scored(scorer, document, scorer.margins([mail], [decision.override])[0], decision)
     metrics.VERDICTS.labels(scored.verdict, scored.model).inc()
     return scored
 
 
-def has_labels(service: Service, name: str) -> bool:
-    """If so, classifying looks for near copies, of which there may be thousands."""
-    user, _ = _recipient(service, name)
-    return bool(user and user.label_count)
+def may_take_long(service: Service, name: str) -> bool:
+    """Whether classifying loads thousands of correspondents, or looks for as many near copies."""
+    book = _recipient(service, name).book
+    return book is None or book.has_labels
 
 
-def _recipient(service: Service, name: str) -> tuple[User | None, Scorer | None]:
-    def look_up(tx: Transaction) -> tuple[User | None, Scorer | None]:
+class _Recipient(NamedTuple):
+    user: User | None
+    scorer: Scorer | None
+    book: AddressBook | None  # if it is in memory
+
+
+def _recipient(service: Service, name: str) -> _Recipient:
+    def look_up(tx: Transaction) -> _Recipient:
         user = find_user(tx, name)
         takes_mail = user is None or user.space == MAIL
-        return user, scorers.live_scorer(service, tx, user, MAIL) if takes_mail else None
+        scorer = scorers.live_scorer(service, tx, user, MAIL) if takes_mail else None
+        return _Recipient(user, scorer, None if user else address_book(service, tx, None))
 
-    return service.memo.recall(("recipient", name), look_up)
+    user, scorer, site_book = service.memo.recall(("recipient", name), look_up)
+    return _Recipient(user, scorer, loaded_address_book(service, user) if user else site_book)
 
 
-def _scored(scorer: Scorer, document: Document, margin: float, override: Label | None) -> Scored:
-    origin = scorer.kind, scorer.version, score_of(scorer.spam_above), override
-    return Scored(document.id, score_of(margin), scorer.verdict(margin), margin, *origin)
+def _scored(scorer: Scorer, document: Document, margin: float, decision: Decision) -> Scored:
+    model = scorer.kind, scorer.version, score_of(scorer.spam_above)
+    why = decision.override if decision.reason in _BY_LABEL else None, decision.reason
+    return Scored(document.id, score_of(margin), scorer.verdict(margin), margin, *model, *why)
 
 
 def _classify(
@@ -122,41 +147,47 @@ def _classify(
     space: str,
     entries: Sequence[Entry],
     explain: bool,
+    dmarc_failed: bool,
 ) -> list[Scored | Unscored]:
     scorer = scorers.live_scorer(service, tx, user, space)
     if scorer is None:
         raise scorers.no_model(space)
     base = scorers.base_scorer(service, tx, user, scorer) if explain else None
-    documents = [content for content, _ in entries if isinstance(content, Document)]
-    overrides = near_copies.overrides(tx, user, documents)
-    outcomes = zip(scorer.margins(documents, overrides), overrides, strict=True)
+    mail = [
+        Incoming(content, raw, service.settings.authserv_ids, dmarc_failed)
+        for content, raw in entries
+        if isinstance(content, Document)
+    ]
+    decisions = decide_all(tx, user, address_book(service, tx, user), mail)
+    outcomes = zip(scorer.margins(mail, [d.override for d in decisions]), decisions, strict=True)
 
     results: list[Scored | Unscored] = []
     for content, raw in entries:
         if not isinstance(content, Document):
             results.append(Unscored(content.reason))
             continue
-        margin, override = next(outcomes)
-        scored = _scored(scorer, content, margin, override)
+        margin, decision = next(outcomes)
+        scored = _scored(scorer, content, margin, decision)
         if base:
             words = words_of(raw, service.settings.reading_limits)
             scored = replace(
                 scored,
                 base_score=score_of(base.margins([content], [None])[0]),
-                explanation=_terms(scorer, content, words, override),
+                explanation=_terms(scorer, content, words, decision),
             )
         results.append(scored)
     return results
 
 
 def _terms(
-    scorer: Scorer, document: Document, words: dict[int, str], override: Label | None
+    scorer: Scorer, document: Document, words: dict[int, str], decision: Decision
 ) -> list[Term]:
     """Strongest first. The weights add up to the margin."""
     of_features, intercept = scorer.model.terms(document.bag)
     weights = zip(document.bag.features.tolist(), of_features, strict=True)
     terms = [Term("word", float(w), words.get(f, str(f))) for f, w in weights if w]
     terms.append(Term("intercept", intercept))
-    if override:
-        terms.append(Term("label", LABEL_TERMS[override]))
+    if decision.override:
+        weight = LABEL_TERMS[decision.override]
+        terms.append(Term("label" if decision.reason in _BY_LABEL else "sender", weight))
     return sorted(terms, key=lambda term: -abs(term.weight))

@@ -1,11 +1,14 @@
 """A user's corrections. They act at once, and every later training learns from them."""
 
 from mailtailor.errors import NotFound
+from mailtailor.labels import sources
+from mailtailor.labels.decisions import Decision
 from mailtailor.logs import audit
-from mailtailor.mail.label import Label
+from mailtailor.mail.label import Label, Seen
 from mailtailor.scoring import stored_scores
 from mailtailor.service import Service
 from mailtailor.store import messages, users
+from mailtailor.store.database import now
 from mailtailor.store.users import User
 
 
@@ -15,11 +18,14 @@ def set_label(service: Service, user: User, message_id: str, label: Label | None
         found = messages.words(tx, user.id, [message_id])
         if not found:
             raise unknown_message(user.name, message_id)
-        if found[0].label == label:
+        (message,) = found
+        new = sources.after_correction(label, Seen(message.seen))
+        if new == (message.label, message.label_source) or not (label or message.label):
             return False
-        (scores,) = stored_scores.columns(scorer, found, [label])
-        messages.change(tx, user.id, {message_id: {"label": label, **scores}})
-        user = users.note_change(tx, user.id, labels=bool(label) - bool(found[0].label))
+        (scores,) = stored_scores.columns(scorer, found, [Decision("label", label)])
+        labelling = {"label": label, "label_source": new.source, "labelled_at": now()}
+        messages.change(tx, user.id, {message_id: labelling | scores})
+        user = users.note_change(tx, user.id, labels=bool(label) - bool(message.label))
         stored_scores.apply_labels(tx, user, scorer, found)
     audit("label.changed", user=user.name, message=message_id, label=label or "none")
     return True

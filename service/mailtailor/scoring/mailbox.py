@@ -9,7 +9,7 @@ from pydantic import AwareDatetime, Field, FiniteFloat, TypeAdapter
 
 from mailtailor import paging
 from mailtailor.logs import audit
-from mailtailor.mail.label import Label
+from mailtailor.mail.label import Label, Reason, Source
 from mailtailor.paging import Page
 from mailtailor.scoring import scorers, stored_scores
 from mailtailor.scoring.corrections import unknown_message
@@ -19,6 +19,9 @@ from mailtailor.store import listing, messages, users
 from mailtailor.store.listing import Listed, Selection, Sort
 from mailtailor.store.users import User
 
+DecidedBy = Literal["model", "label", "near-copy"]
+
+_DECIDED_BY: dict[Reason, DecidedBy] = {"label": "label", "near-copy": "near-copy"}
 _PlausibleDate = Annotated[AwareDatetime, Field(gt="0001-01-02T00:00Z", lt="9999-12-31T00:00Z")]
 _BY_ID: TypeAdapter[Any] = TypeAdapter(tuple[str, str])
 _BY_NUMBER: TypeAdapter[Any] = TypeAdapter(tuple[FiniteFloat, str])
@@ -27,7 +30,7 @@ _BY_DATE: TypeAdapter[Any] = TypeAdapter(tuple[_PlausibleDate, str])
 
 @dataclass(slots=True)
 class Message:
-    """`decided_by` says whether the verdict comes from the model or from a label."""
+    """`reason` says what decided the verdict. The older `decided_by` knows only of labels."""
 
     id: str
     sender: str
@@ -35,10 +38,12 @@ class Message:
     date: datetime | None
     folder: str | None
     label: Label | None
+    label_source: Source | None
     score: float | None = None
     verdict: Verdict | None = None
     margin: float | None = None
-    decided_by: Literal["model", "label", "near-copy"] | None = None
+    reason: Reason | None = None
+    decided_by: DecidedBy | None = None
     model: ModelKind | None = None
     model_version: int | None = None
 
@@ -107,7 +112,7 @@ def delete_messages(
         messages.remove(tx, user.id, [m.id for m in found])
         labelled = [m for m in found if m.label]
         user = users.note_change(tx, user.id, messages=-len(found), labels=-len(labelled))
-        if labelled:
+        if any(m.label_source for m in found):
             stored_scores.apply_labels(tx, user, scorer, labelled)
     audit("messages.deleted", user=user.name, count=len(found), labels=len(labelled))
     return len(found)
@@ -124,10 +129,11 @@ def _with_verdict(selection: Selection, scorer: Scorer, verdict: Verdict) -> Sel
 
 
 def _message(m: Listed, scorer: Scorer | None) -> Message:
-    message = Message(m.id, m.sender, m.subject, m.date, m.folder, m.label)
+    source = m.label_source if m.label else None
+    message = Message(m.id, m.sender, m.subject, m.date, m.folder, m.label, source)
     if scorer and m.margin is not None:
         message.margin, message.score = m.margin, score_of(m.margin)
         message.verdict = scorer.verdict(m.margin)
-        message.decided_by = "label" if m.label else "near-copy" if m.override else "model"
+        message.reason, message.decided_by = m.reason, _DECIDED_BY.get(m.reason, "model")
         message.model, message.model_version = scorer.kind, scorer.version
     return message

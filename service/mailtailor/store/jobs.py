@@ -70,7 +70,9 @@ def add(tx: Transaction, new_tasks: Sequence[NewTask], digest: str, automatic: b
 
 def last_if_unstarted(tx: Transaction, digest: str) -> str | None:
     """An equal job that is still to run, and that no later request for its users would undo."""
-    job_id: str | None = tx.scalar(select(func.max(jobs.c.id)).where(jobs.c.digest == digest))
+    # Never an automatic one, which may be held back or cancelled by a rollback.
+    equal = select(func.max(jobs.c.id)).where(jobs.c.digest == digest, ~jobs.c.automatic)
+    job_id: str | None = tx.scalar(equal)
     later = tasks.alias()
     overtaken = exists().where(later.c.line == t.line, later.c.id > t.id)
     spoilt = select(t.id).where(t.job_id == job_id, (t.state != "queued") | overtaken)
@@ -137,6 +139,13 @@ def cancel(tx: Transaction, job_id: str, user_id: int | None) -> None:
     tx.execute(select(jobs.c.id).where(jobs.c.id == job_id).with_for_update(key_share=True))
     query = update(tasks).where(_of(job_id, user_id), t.state.in_(UNFINISHED))
     tx.execute(query.values(state="cancelled", stage=None, seen_at=now()))
+
+
+def cancel_automatic(tx: Transaction, user_id: int) -> None:
+    """The user's part in each such job, be it waiting or running."""
+    query = select(t.job_id).join(jobs).where(t.line == user_id, jobs.c.automatic)
+    for job_id in tx.scalars(query.order_by(t.job_id)).all():
+        cancel(tx, job_id, user_id)
 
 
 def remove(tx: Transaction, job_id: str) -> None:

@@ -1,14 +1,15 @@
 """Users' messages as people see them: searched, sorted and paged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, func, literal, or_, select, tuple_
 
-from mailtailor.mail.label import Label
+from mailtailor.mail.label import Label, Reason, Source
 from mailtailor.store.database import Transaction
+from mailtailor.store.messages import IS_SENT
 from mailtailor.store.tables import MESSAGE_TIME, messages
 
 Sort = Literal["id", "score", "-score", "date", "-date", "doubt"]
@@ -25,7 +26,8 @@ class Listed:
     date: datetime | None
     folder: str | None
     label: Label | None
-    override: Label | None
+    label_source: Source | None
+    reason: Reason
     margin: float | None
 
 
@@ -51,11 +53,10 @@ def page(
     key = _sort_key(sort, doubtful_margin)
     order = [c.id] if sort == "id" else [key, c.id]
     falling = sort.startswith("-")
-    query = select(
-        c.id, c.sender, c.subject, c.date, c.folder, c.label, c.ruling, c.margin, key.label("key")
-    ).where(c.user_id == user_id, *_conditions(selection))
+    query = select(*(c[field.name] for field in fields(Listed)), key.label("key"))
+    query = query.where(c.user_id == user_id, *_conditions(selection))
     if sort == "doubt":
-        query = query.where(c.ruling.is_(None))
+        query = query.where(c.override.is_(None), c.label.is_(None), ~IS_SENT)
     if after:
         last = tuple_(*[literal(after[0], key.type), literal(after[1])][-len(order) :])
         query = query.where(tuple_(*order) < last if falling else tuple_(*order) > last)
@@ -66,7 +67,9 @@ def page(
 
 
 def margins(tx: Transaction, user_id: int) -> list[float]:
-    return list(tx.scalars(select(c.margin).where(c.user_id == user_id, c.margin.is_not(None))))
+    """Of the mail that the user received."""
+    query = select(c.margin).where(c.user_id == user_id, c.margin.is_not(None), ~IS_SENT)
+    return list(tx.scalars(query))
 
 
 def _sort_key(sort: Sort, doubtful_margin: float) -> ColumnElement[Any]:

@@ -9,7 +9,7 @@ from sqlalchemy import Row, bindparam, delete, select, union_all
 from mailtailor.features.document import Bag, Document
 from mailtailor.features.minhash import fingerprint
 from mailtailor.features.packing import unpack
-from mailtailor.mail.label import Label
+from mailtailor.mail.label import Label, Reason, Seen, Source
 from mailtailor.store import documents
 from mailtailor.store.database import Transaction
 from mailtailor.store.tables import BAND_NAMES, messages
@@ -17,7 +17,10 @@ from mailtailor.store.tables import BAND_NAMES, messages
 BATCH = 1000
 
 c = messages.c
-_WORDS = select(c.id, c.words, c.label, c.ruling)
+IS_SENT = (c.seen.bitwise_and(Seen.IN_SENT.value) != 0) & c.label.is_distinct_from("spam")
+_HAS_OWN_VERDICT = c.label.is_not(None) & c.label_source.is_distinct_from("filter")
+_ORIGIN = c.sender, c.forged, c.cites
+_WORDS = select(c.id, c.words, c.label, c.override, c.label_source, c.seen, *_ORIGIN)
 
 
 class Words(NamedTuple):
@@ -25,11 +28,34 @@ class Words(NamedTuple):
     bag: Bag
     label: Label | None
     override: Label | None
+    label_source: Source | None
+    seen: int
+    sender: str
+    forged: bool
+    cites: bytes
+
+    @property
+    def sent(self) -> bool:
+        return bool(self.seen & Seen.IN_SENT.value) and self.label != "spam"
+
+
+class Decided(NamedTuple):
+    id: str
+    reason: Reason
+    override: Label | None
+    sender: str
+    forged: bool
+    cites: bytes
 
 
 def row_of(document: Document) -> documents.Row:
     bands = dict(zip(BAND_NAMES, fingerprint(document.bag), strict=True))
     return documents.row_of(document) | bands
+
+
+def words_of(row: documents.Row, bag: Bag) -> Words:
+    """Of a row that is about to be stored, and has no verdict yet."""
+    return Words(row["id"], bag, row["label"], None, *(row[name] for name in Words._fields[4:]))
 
 
 def known(tx: Transaction, user_id: int, ids: Sequence[str]) -> dict[str, documents.Row]:
@@ -65,6 +91,11 @@ def in_batches(tx: Transaction, user_id: int) -> Iterator[list[Words]]:
         after = batch[-1].id
 
 
+def not_decided_by_label(tx: Transaction, user_id: int) -> Iterator[Decided]:
+    query = select(c.id, c.reason, c.override, *_ORIGIN).where(c.user_id == user_id)
+    return map(Decided._make, tx.execute(query.where(c.reason != "label")))
+
+
 def whole_rows(tx: Transaction, user_id: int) -> Iterator[documents.Row]:
     query = select(messages).where(c.user_id == user_id).order_by(c.id)
     yield from map(dict, tx.execute(query.execution_options(yield_per=BATCH)).mappings())
@@ -73,10 +104,13 @@ def whole_rows(tx: Transaction, user_id: int) -> Iterator[documents.Row]:
 def _sharing_query(labelled: bool) -> Any:
     # A union, because planners don't use the bands' indexes for an OR.
     theirs = _WORDS.where(
-        c.user_id == bindparam("user"), c.label.is_not(None) if labelled else c.label.is_(None)
+        c.user_id == bindparam("user"), _HAS_OWN_VERDICT if labelled else ~_HAS_OWN_VERDICT
     )
-    columns = ("id", *BAND_NAMES)
-    return union_all(*(theirs.where(c[n].in_(bindparam(n, expanding=True))) for n in columns))
+    alike = theirs.where(~IS_SENT) if labelled else theirs
+    return union_all(
+        theirs.where(c.id.in_(bindparam("id", expanding=True))),
+        *(alike.where(c[band].in_(bindparam(band, expanding=True))) for band in BAND_NAMES),
+    )
 
 
 _SHARING = {labelled: _sharing_query(labelled) for labelled in (False, True)}
@@ -90,7 +124,10 @@ def sharing_a_band(
     *,
     labelled: bool,
 ) -> list[Words]:
-    """These messages and all that may be near copies of them: the labelled, or the others."""
+    """These messages and all that may be near copies of them: the labelled, or the others.
+
+    A filter's label counts as none here, and sent mail is nobody's labelled near copy.
+    """
     bands = {name: list({f[band] for f in fingerprints}) for band, name in enumerate(BAND_NAMES)}
     rows = tx.execute(_SHARING[labelled], {"user": user_id, "id": list(ids), **bands})
     return [_words(row) for row in {row.id: row for row in rows}.values()]
@@ -106,5 +143,5 @@ def oldest_unlabelled(
 
 
 def _words(row: Row[*tuple[Any, ...]]) -> Words:
-    id, packed, label, override = row
-    return Words(id, unpack(packed), label, override)
+    id, packed, *rest = row
+    return Words(id, unpack(packed), *rest)

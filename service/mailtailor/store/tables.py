@@ -20,6 +20,8 @@ from sqlalchemy import (
     String,
     Table,
     TypeDecorator,
+    UniqueConstraint,
+    false,
     func,
 )
 
@@ -37,6 +39,16 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+class Digests(TypeDecorator[bytes]):
+    """Packed digests. Rows from before the column have NULL, which reads as none."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes:
+        return value or b""
 
 
 # For numbers that every training uses up. SQLite's INTEGER is as wide, and only it autoincrements.
@@ -120,6 +132,9 @@ users = Table(
     Column("changed_at", Moment),  # the latest
     Column("trained_at", Moment),
     Column("created_at", Moment, nullable=False),
+    # Another number whenever their rules, the site's, their names or their labels change.
+    Column("senders_revision", BigInteger, nullable=False, server_default="0"),
+    Column("decided_with", BigInteger, nullable=False, server_default="0"),  # by stored verdicts
     sqlite_autoincrement=True,
 )
 
@@ -131,6 +146,18 @@ user_names = Table(
     Column("user_id", _part_of("users"), nullable=False, index=True),
 )
 
+sender_rules = Table(
+    "sender_rules",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("user_id", _part_of("users")),  # none for a rule of the whole site
+    Column("sender", String, nullable=False),  # an address or a domain
+    Column("rule", String, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    UniqueConstraint("user_id", "sender"),
+    sqlite_autoincrement=True,
+)
+
 BAND_NAMES = [f"band{band}" for band in range(BANDS)]
 
 messages = Table(
@@ -139,13 +166,21 @@ messages = Table(
     Column("user_id", _part_of("users"), primary_key=True),
     Column("id", String, primary_key=True),
     Column("label", String),
-    Column("ruling", String),  # the label that decides: its own, or that of a near copy
+    Column("label_source", String),
+    Column("labelled_at", Moment),
+    Column("seen", Integer, nullable=False, server_default="0"),  # the flags of `Seen`
+    Column("forged", Boolean, nullable=False, server_default=false()),
+    Column("cites", Digests),  # the Message-IDs that it answers
+    Column("sent_id", Digests),  # of sent mail only: its Message-ID
+    Column("recipients", Digests),  # likewise
+    Column("reason", String, nullable=False, server_default="model"),
+    Column("override", String),  # the verdict, unless the reason is the model
     Column("margin", Double),
     Column("folder", String),
     Column("added_at", Moment, nullable=False),
     *(Column(band, Integer, nullable=False) for band in BAND_NAMES),
     *_document_columns(),
-    *(Index(None, "user_id", column) for column in ("margin", *BAND_NAMES)),
+    *(Index(None, "user_id", column) for column in ("margin", "label_source", *BAND_NAMES)),
 )
 MESSAGE_TIME = func.coalesce(messages.c.date, messages.c.added_at)
 Index("ix_messages_user_id_time", messages.c.user_id, MESSAGE_TIME)

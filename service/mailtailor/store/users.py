@@ -40,6 +40,8 @@ class User:
     changed_at: datetime | None
     trained_at: datetime | None
     created_at: datetime
+    senders_revision: int
+    decided_with: int
 
 
 _BY_NAME = select(users).join(user_names).where(user_names.c.name == bindparam("name"))
@@ -111,6 +113,13 @@ def note_change(tx: Transaction, user_id: int, messages: int = 0, labels: int = 
         label_count=users.c.label_count + labels,
         **_changed_now(),
     )
+
+
+def note_new_senders(tx: Transaction, user_id: int | None) -> None:
+    """Outdate the address book of this user, or of all."""
+    # Random, since a counter would give a number again after its transaction was rolled back.
+    query = update(users).values(senders_revision=secrets.randbits(63))
+    tx.execute(query if user_id is None else query.where(users.c.id == user_id))
 
 
 def note_new_corpora(tx: Transaction, space: str, since: datetime) -> None:

@@ -68,5 +68,9 @@ def load_shared(tx: Transaction, public: tuple[Corpus, ...], members: tuple[int,
 def mailbox_of(tx: Transaction, user_id: int) -> Mailbox:
     mail = [message for batch in messages.in_batches(tx, user_id) for message in batch]
     return Mailbox(
-        user_id, [m.bag for m in mail], np.array([CODES[m.label] for m in mail], np.int8)
+        user_id,
+        [m.bag for m in mail],
+        np.array([CODES[m.label] for m in mail], np.int8),
+        sent=np.array([m.sent for m in mail], bool),
+        by_filter=np.array([m.label_source == "filter" for m in mail], bool),
     )

@@ -9,7 +9,7 @@ from mailtailor.errors import NotFound
 from mailtailor.logs import audit
 from mailtailor.scoring import scorers, stored_scores
 from mailtailor.service import Service
-from mailtailor.store import models, users
+from mailtailor.store import jobs, locks, models, users
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.models import ModelRecord
 from mailtailor.store.users import User
@@ -77,8 +77,10 @@ def read_model(service: Service, user: User, version: int) -> Model:
 
 def activate(service: Service, user: User, version: int) -> Model:
     with service.db.writing() as tx:
+        locks.take(tx, "jobs")  # so that no automatic training is queued behind its back
         user = current_user(tx, user, lock=True)
         record = _record(tx, user, version)
+        jobs.cancel_automatic(tx, user.id)
         # Counted as a training, so that an automatic one doesn't replace it straight away.
         user = users.change(tx, user.id, model_id=record.id, trained_at=now())
         stored_scores.rescore(tx, user, scorers.stored_scorer(service, tx, user, record.id))

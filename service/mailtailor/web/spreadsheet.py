@@ -10,7 +10,18 @@ from mailtailor.scoring.mailbox import Query, list_messages
 from mailtailor.service import Service
 from mailtailor.store.users import User
 
-COLUMNS = ("id", "score", "verdict", "margin", "label", "sender", "subject", "date", "folder")
+COLUMNS = (
+    "id",
+    "score",
+    "verdict",
+    "margin",
+    "label",
+    "sender",
+    "subject",
+    "date",
+    "folder",
+    "reason",
+)
 PAGE = 1000
 
 
