@@ -15,8 +15,9 @@ from mailtailor.features.reading import read_messages
 from mailtailor.mail import containers
 from mailtailor.mail.containers import RawMessage, Skipped
 from mailtailor.mail.containers.formats import may_expand
+from mailtailor.mail.containers.items import printable
 from mailtailor.mail.label import Label
-from mailtailor.mail.svmlight import looks_like_svmlight
+from mailtailor.mail.svmlight import lines_of, looks_like_svmlight, may_be_svmlight
 from mailtailor.mail.unreadable import Unreadable
 from mailtailor.settings import Settings
 from mailtailor.store.spaces import MAIL
@@ -30,6 +31,7 @@ BATCH_BYTES = 8 * 2**20
 HEAD_BYTES = 8192
 SMALL_BYTES = 2**18
 
+_NUMBERED = re.compile(r"message \d+")
 _RUN_TOGETHER = re.compile(rb"(?=.+?(?:From|Subject): )[^\r\n\0]*+")
 
 
@@ -45,6 +47,11 @@ class File:
     name: str = ""  # only files of a form have one
     label: Label | None = None  # of everything in it
     name_is_folder: bool = False  # if it is an mbox
+
+    @property
+    def is_one_message(self) -> bool:
+        """In a form, the type only repeats the name's ending, and an .eml may be an mbox."""
+        return self.media_type == MESSAGE and not self.name
 
     def size(self) -> int:
         size = self.stream.seek(0, SEEK_END)
@@ -72,11 +79,11 @@ class Upload:
             return False
         (file,) = self.files
         is_small = file.size() < SMALL_BYTES and not may_expand(file.head())
-        return file.media_type == MESSAGE or is_small
+        return file.is_one_message or is_small
 
     @cached_property
     def is_svmlight(self) -> bool:
-        kinds = set(map(_is_svmlight, self.files))
+        kinds = {_is_svmlight(file, self.space not in (None, MAIL)) for file in self.files}
         if len(kinds) > 1:
             raise errors.Invalid("The upload mixes svmlight with mail. Send them separately.")
         return True in kinds
@@ -108,7 +115,7 @@ class Upload:
                 yield from _rows(file) if self.is_svmlight else _mail(file, settings)
             except (containers.NotMail, containers.TooLarge) as error:
                 if len(self.files) > 1:
-                    yield [Entry(Unreadable(f"{file.name}: {error}"))]
+                    yield [Entry(Unreadable(f"{printable(file.name)}: {error}"))]
                 elif isinstance(error, containers.TooLarge):
                     raise errors.TooLarge(f"The upload is refused: {error}.") from error
                 else:
@@ -119,10 +126,11 @@ def _contents(space: str | None) -> str:
     return "mail" if space == MAIL else f"svmlight of the space {space!r}"
 
 
-def _is_svmlight(file: File) -> bool:
+def _is_svmlight(file: File, has_space: bool) -> bool:
     if file.media_type == SVMLIGHT:
         return True
-    if not looks_like_svmlight(file.head()):
+    head = file.head()
+    if not (may_be_svmlight(head) if has_space else looks_like_svmlight(head, file.name)):
         return False
     if file.name:  # browsers don't know the media type
         return True
@@ -145,9 +153,15 @@ def _mail(file: File, settings: Settings) -> Iterator[list[Entry]]:
 def _items(file: File, settings: Settings) -> Iterator[RawMessage | Skipped]:
     if _RUN_TOGETHER.fullmatch(file.head()):
         raise containers.NotMail("it has no line ends: with curl, use --data-binary and not -d")
-    if file.media_type != MESSAGE:
-        name = file.name if file.name_is_folder else ""
-        return containers.read_stream(file.stream, settings.container_limits, name)
+    if may_be_svmlight(file.head()):
+        raise containers.NotMail(
+            "it is not mail; if its lines are svmlight rows, "
+            f"name their space or send them as {SVMLIGHT}"
+        )
+    if not file.is_one_message:
+        return containers.read_stream(
+            file.stream, settings.container_limits, file.name, name_is_folder=file.name_is_folder
+        )
     limit = settings.max_message_size
     if file.size() > limit:
         raise containers.TooLarge(f"the message is larger than the limit of {limit:,} bytes")
@@ -162,29 +176,28 @@ def _entries(items: list[RawMessage | Skipped], file: File, settings: Settings) 
         if isinstance(item, Skipped):
             entries.append(Entry(Unreadable(f"{item.source}: {item.reason}")))
             continue
+        # The receipt's index says as much as a bare "message 3".
+        source = "" if _NUMBERED.fullmatch(item.source) else item.source
         if isinstance(content := next(contents), Document):
             content.folder, content.label = item.folder, file.label
-        entries.append(Entry(content, item.data))
+        entries.append(_entry(content, item.data, source))
     return entries
+
+
+def _entry(content: Document | Unreadable, raw: bytes, source: str) -> Entry:
+    if source and isinstance(content, Unreadable):
+        content = Unreadable(f"{source}: {content.reason}")
+    return Entry(content, raw)
 
 
 def _rows(file: File) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
-    for row in svmlight.read_rows(_lines(file.stream)):
+    for row in svmlight.read_rows(lines_of(file.stream)):
         if file.label and isinstance(row, Document):
             row.label = file.label
-        batch.append(Entry(row))
+        batch.append(_entry(row, b"", printable(file.name)))
         if len(batch) == BATCH_MESSAGES:
             yield batch
             batch = []
     if batch:
         yield batch
-
-
-def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Of an overlong line, only enough for the reader to refuse it."""
-    most = 2 * svmlight.MAX_ROW_BYTES
-    while line := stream.readline(most):
-        yield line
-        while line and not line.endswith(b"\n"):
-            line = stream.readline(most)

@@ -1,10 +1,13 @@
+from io import BytesIO
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mailtailor.features.document import Document
 from mailtailor.features.svmlight import MAX_ROW_BYTES, read_rows
-from mailtailor.mail.svmlight import looks_like_svmlight
+from mailtailor.mail import svmlight
+from mailtailor.mail.svmlight import lines_of, looks_like_svmlight
 from mailtailor.mail.unreadable import Unreadable
 
 
@@ -74,6 +77,23 @@ def test_svmlight_is_recognised(head):
 @pytest.mark.parametrize("head", [b"", b"Subject: 1 2:3", b"From a\n1 2:3", b"412\nFrom: a"])
 def test_mail_is_not_taken_for_svmlight(head):
     assert not looks_like_svmlight(head)
+
+
+@pytest.mark.parametrize(
+    "head", [b"1 12:30\n1 14:45\n", b"1 9:00 17:30\r\n2 9:15", b"1 12:30 lunch", b"0 12:30:45\n"]
+)
+def test_times_of_day_are_svmlight_only_by_name(head):
+    assert not looks_like_svmlight(head, "times.txt")
+    assert looks_like_svmlight(head, "train.SVM")
+    assert looks_like_svmlight(head + b"\n0 130:1\n")
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("a\r\n", max_size=12).map(str.encode), st.integers(1, 5))
+def test_lines_end_alike_wherever_the_blocks_do(text, size):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(svmlight, "_BLOCK_BYTES", size)
+        assert list(lines_of(BytesIO(text))) == text.splitlines(keepends=True)
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

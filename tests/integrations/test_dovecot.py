@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from mailtailor.mail.folders import TRASH_FOLDERS
+from mailtailor.mail.folders import JUNK_NAMES, TRASH_NAMES
 from tests.support.delivery import HAM, SPAM, as_addressed, labels_of, without_stamp
 from tests.support.programs import PATIENCE_SECONDS
 
@@ -66,10 +66,12 @@ def test_spam_is_filed_without_a_label_and_a_rescue_teaches_ham(
 def test_no_kind_of_trash_or_junk_teaches_ham(server, user, owner):
     owner.put("Junk", SPAM)
     others = ["Tonne", "Trash.Old", "INBOX.Trash", "Junk.Old", "Spam", "Junk E-mail"]
-    for folder in [*TRASH_FOLDERS, *map(str.capitalize, TRASH_FOLDERS), *others]:
+    names = {*TRASH_NAMES, *JUNK_NAMES, "trash", "корзина", "éléments supprimés", *others}
+    uid = owner.select("Junk", SPAM_SUBJECT)
+    for folder in sorted(names - {"Junk"}):
         owner.put(folder)
-        owner.copy(SPAM_SUBJECT, "Junk", folder)
-        assert labels_of(server.api, user) == ["spam"], folder
+        owner.client.copy(uid, folder)
+    assert labels_of(server.api, user) == ["spam"]
 
 
 def test_an_upload_of_what_a_filter_had_filed_teaches_nothing(server, user, owner):

@@ -11,7 +11,7 @@ from mailtailor.features.document import Document
 from mailtailor.features.reading import read_messages
 from mailtailor.mail.containers import NotMail, RawMessage, Skipped, TooLarge, read_path
 from mailtailor.mail.label import Label
-from mailtailor.mail.svmlight import looks_like_svmlight
+from mailtailor.mail.svmlight import lines_of, looks_like_svmlight
 from mailtailor.mail.unreadable import Unreadable
 
 BATCH_MESSAGES = 100
@@ -32,7 +32,7 @@ def is_svmlight(path: Path) -> bool:
     if not path.is_file():  # a look into a pipe would eat its start
         return False
     with path.open("rb") as file:
-        return looks_like_svmlight(file.read(HEAD_BYTES))
+        return looks_like_svmlight(file.read(HEAD_BYTES), path.name)
 
 
 def read_labelled(
@@ -62,7 +62,7 @@ def read_labelled(
 def _read(path: Path) -> Iterator[tuple[str, Document | Unreadable]]:
     if is_svmlight(path):
         with path.open("rb") as file:
-            yield from ((str(path), row) for row in svmlight.read_rows(file))
+            yield from ((str(path), row) for row in svmlight.read_rows(lines_of(file)))
         return
     items = (i for i in read_path(path) if isinstance(i, RawMessage) or not i.on_purpose)
     try:

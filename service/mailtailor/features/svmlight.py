@@ -8,11 +8,10 @@ import numpy as np
 
 from mailtailor.features.document import HASH_BITS, MAX_COUNT, Bag, Document
 from mailtailor.mail.label import Label
-from mailtailor.mail.svmlight import NUMBER, ROW_START, numbered_rows
+from mailtailor.mail.svmlight import MAX_ROW_BYTES, NUMBER, ROW_START, numbered_rows
 from mailtailor.mail.unreadable import Unreadable, UnreadableError
 
 FEATURE_VERSION = 1
-MAX_ROW_BYTES = 4 << 20
 
 _LABELS: dict[float, Label | None] = {1: "spam", -1: "ham", 0: None}
 _BAD_PAIR = re.compile(rb" (?!\d++:\+?%s )\S+" % NUMBER)

@@ -1,34 +1,41 @@
 """What the folder that a message lies in says about it."""
 
+import re
+import tomllib
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
 
 from mailtailor.mail.label import Label
 
+_PREFIX = re.compile(r"^(?:inbox|\[gmail\]|\[google mail\])\.")
+_GAPS = re.compile(r"(?<=\S)[\s_\-\u2010\u2013]+(?=\S)|[\u200b-\u200f]")
+_COPY_NUMBER = re.compile(r"-\d(?=/|$)")  # Thunderbird's second file for a folder is Junk-1
+# Letters with two spellings: Turkish i, Russian yo, and Romanian s and t with a cedilla.
+_LETTERS = str.maketrans("\u0131\u0451\u015f\u0163", "i\u0435\u0219\u021b", "\u0307")
 
+
+@lru_cache(maxsize=1024)
 def _fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold().strip().removeprefix("inbox.")
+    name = unicodedata.normalize("NFKC", name).casefold().strip()
+    return _PREFIX.sub("", name).translate(_LETTERS)
 
 
-def _names(listing: str) -> frozenset[str]:
-    return frozenset(map(_fold, listing.split(",")))
+@lru_cache(maxsize=1024)
+def _levels(folder: str) -> tuple[str, ...]:
+    """Each in the one spelling by which the usual names are known."""
+    return tuple(_GAPS.sub("", _COPY_NUMBER.sub("", _fold(folder))).split("/"))
 
 
-SPAM_FOLDERS = _names(
-    "Junk, Spam, Junk E-mail, Junk Email, Junk Mail, Junk-E-Mail, Bulk Mail, Spamverdacht,"
-    "Courrier indésirable, Indésirables, Correo no deseado, Posta indesiderata, Lixo Eletrônico,"
-    "Ongewenste e-mail, Skräppost, Спам, Нежелательная почта, 迷惑メール, 垃圾邮件, 스팸함"
+_LANGUAGES = tomllib.loads(files(__package__).joinpath("folder_names.toml").read_text("utf-8"))
+JUNK_NAMES, SENT_NAMES, TRASH_NAMES = (
+    [name for language in _LANGUAGES.values() for name in language.get(use, ())]
+    for use in ("junk", "sent", "trash")
 )
-SENT_FOLDERS = _names(
-    "Sent, Sent Items, Sent Mail, Sent Messages, sent-mail, Gesendet, Gesendete Elemente,"
-    "Gesendete Objekte, Envoyés, Éléments envoyés, Messages envoyés, Enviados, Elementos enviados,"
-    "Itens Enviados, Posta inviata, Verzonden items, Skickat, Wysłane, Отправленные, 送信済み,"
-    "送信済みメール, 已发送, 보낸편지함"
-)
-HAM_FOLDERS = SENT_FOLDERS | _names("Ham")
-TRASH_FOLDERS = _names(
-    "Trash, Bin, Deleted Items, Deleted Messages, Papierkorb, Gelöschte Elemente, Corbeille,"
-    "Éléments supprimés, Papelera, Cestino, Lixeira, Prullenbak, Kosz, Корзина, ゴミ箱"
+_JUNK, _SENT, _TRASH = (
+    frozenset(_levels(name)[-1] for name in names)
+    for names in (JUNK_NAMES, SENT_NAMES, TRASH_NAMES)
 )
 
 
@@ -49,26 +56,29 @@ class FolderLabels:
     def label(self, folder: str | None) -> Label | None:
         if not self.enabled or not folder:
             return None
-        path = _fold(folder)
-        name = path.rpartition("/")[2]
-        if any(_fold(extra) in (path, name) for extra in self.ham + self.sent):
+        if _is_among(folder, self.ham + self.sent):
             return "ham"
-        if any(_fold(extra) in (path, name) for extra in self.spam):
+        if _is_among(folder, self.spam):
             return "spam"
         if is_trash(folder):
             return None
-        if name in SPAM_FOLDERS:
+        name = _levels(folder)[-1]
+        if name in _JUNK:
             return "spam"
-        return "ham" if name in HAM_FOLDERS else None
+        return "ham" if name in _SENT or name == "ham" else None
 
     def is_sent(self, folder: str | None) -> bool:
         """Whether it holds what its owner wrote, unlike other folders of ham."""
-        path = _fold(folder or "")
-        name = path.rpartition("/")[2]
-        is_named = name in SENT_FOLDERS or any(_fold(extra) in (path, name) for extra in self.sent)
-        return is_named and self.label(folder) == "ham"
+        if not folder or self.label(folder) != "ham":
+            return False
+        return _levels(folder)[-1] in _SENT or _is_among(folder, self.sent)
 
 
 def is_trash(folder: str) -> bool:
     """Whether this is Trash, or a folder that was dropped into it."""
-    return not TRASH_FOLDERS.isdisjoint(_fold(folder).split("/"))
+    return not _TRASH.isdisjoint(_levels(folder))
+
+
+def _is_among(folder: str, names: tuple[str, ...]) -> bool:
+    path = _fold(folder)
+    return any(_fold(name) in (path, path.rpartition("/")[2]) for name in names)

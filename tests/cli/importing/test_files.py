@@ -127,7 +127,7 @@ def test_skips_are_named_across_batches_and_end_nothing(commands, file, monkeypa
 
     complaints = commands.run("import", pdf, mbox, "-u", commands.user, expect=4).err
     assert "\ufffd[2Jscan.pdf: it is a PDF" in complaints
-    assert "message 1 and 2 more: not mail" in complaints
+    assert all(f"{mbox}, message {n}: not mail" in complaints for n in (1, 2, 4))
 
 
 def test_nothing_readable_is_a_failure_and_creates_no_user(commands, file):
@@ -179,6 +179,34 @@ def test_svmlight(commands, file, pack):
     assert totals(report) == (3, 0, 1)
     assert report["skipped"][0]["reason"].startswith("line 5:")
     assert commands.api.ok("GET", f"/v1/users/{commands.user}")["space"] == "imported"
+
+
+def test_svmlight_with_cr_for_line_ends(commands, file):
+    report = commands.imported(file(ROWS.replace(b"\n", b"")), expect=4)
+    assert totals(report) == (3, 0, 1)
+    assert report["skipped"][0]["reason"].startswith("line 5:")
+
+
+def test_times_of_day_are_svmlight_only_if_asked_for(commands, file):
+    times = file(b"1 12:30\n1 14:45\n")
+    assert "--space" in commands.imported(times, expect=1)["skipped"][0]["reason"]
+    route, form = f"/v1/users/{commands.user}/mailbox", {"files": ("a.txt", times.read_bytes())}
+    assert "name their space" in commands.api.problem(422, "POST", route, files=form)
+    assert commands.api.ok("POST", route, files=form, params={"space": "times"})["added"] == 2
+    assert totals(commands.imported(times, "--space", "times")) == (0, 2, 0)
+
+
+def test_a_form_splits_an_mbox_named_eml_and_names_the_file_of_each_skip(commands):
+    files = [
+        ("files", ("all.eml", mbox_of(letter("A"), b"\x01\n", letter("B")), "message/rfc822")),
+        ("files", ("notes.txt", b"Dear reader")),
+        ("files", ("old.zip", zip_of({"cur/1": b"\x01", "cur/2": b"CRYPTED\x03\x07"}))),
+    ]
+    receipt = commands.api.ok("POST", f"/v1/users/{commands.user}/mailbox", files=files)
+    assert receipt["added"] == 2
+    places = ["all.eml, message 2: ", "notes.txt: ", "old.zip: cur/1: ", "old.zip: cur/2: "]
+    for skip, place in zip(receipt["skipped"], places, strict=True):
+        assert skip["reason"].startswith(place)
 
 
 def test_svmlight_whose_first_row_is_bad(commands, file):

@@ -45,3 +45,15 @@ def test_trouble_with_one_user_does_not_stop_the_others(commands, tmp_path):
 def test_one_users_maildir_is_no_tree(commands, tmp_path):
     write_files(tmp_path, {"cur/1": letter("Hi"), ".Junk/cur/2": letter("Pills")})
     assert "holds no user's Maildir" in commands.run("import", tmp_path, "--tree", expect=1).err
+
+
+def test_dbox_storage_is_named(commands, tmp_path):
+    files = {"ada/sdbox/mailboxes/INBOX/dbox-Mails/u.1": b"2", "b.example/bo/storage/m.1": b"2"}
+    _, report = import_tree(commands, write_files(tmp_path, files), expect=1)
+    assert [skip["source"] for skip in report["skipped"]] == [
+        str(tmp_path / "ada"),
+        str(tmp_path / "b.example/bo"),
+    ]
+    assert all(
+        "mdbox format: import the account over IMAP" in s["reason"] for s in report["skipped"]
+    )

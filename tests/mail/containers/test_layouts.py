@@ -1,6 +1,7 @@
 """Each layout gives the same messages and folders as a folder, a tar and a zip."""
 
 import gzip
+import io
 import os
 import tarfile
 
@@ -10,6 +11,7 @@ from mailtailor.mail.containers import NotMail, RawMessage, Skipped, read_path
 from tests.support.containers import emlx_of, letter, mbox_of, read, tar_of, write_files, zip_of
 
 A, B, C, D = map(letter, "ABCD")
+QUOTING = letter("Quoting", ">From here on")
 APPLE = "V10/Junk.mbox/6F1C/Data"
 
 LAYOUTS = {
@@ -40,6 +42,11 @@ LAYOUTS = {
         {"Spam/a.eml": A, "Work/spam.EML": B, "Work/.DS_Store": b"\0", "__MACOSX/a.eml": b"\0"},
         {A: "Spam", B: "Work"},
     ),
+    "an mbox named .eml": (
+        {"Spam/all.eml": mbox_of(A, B), "Sent/one.eml": mbox_of(QUOTING)},
+        {A: "Spam", B: "Spam", mbox_of(QUOTING): "Sent"},
+    ),
+    "mbox files named as in IMAP": ({"Envoy&AOk-s": mbox_of(A)}, {A: "Envoyés"}),
     "numbered files": ({"spam/0001.7848dd": mbox_of(A), "inbox/7": B}, {A: "spam", B: "inbox"}),
     "Thunderbird": (
         {"Junk": mbox_of(A, B), "Trash": b"", "Junk.msf": b"// <!--", "Inbox.sbd/Work": mbox_of(C)},
@@ -144,3 +151,19 @@ def test_a_hostile_folder_name_is_tamed():
 @pytest.mark.parametrize("ends", [b"\n", b"\r\n"])
 def test_emlx_alone_even_with_changed_line_ends(ends):
     assert [item.data for item in read(emlx_of(A).replace(b"\n", ends))] == [A.replace(b"\n", ends)]
+
+
+@pytest.mark.parametrize(("stored", "folder"), [(b"\xc3\xa9", "Envoyés"), (b"\x82e", "Envoyées")])
+def test_a_zip_that_does_not_say_how_its_names_are_encoded(stored, folder):
+    [item] = read(zip_of({"Envoy##s/a.eml": A}).replace(b"##", stored))
+    assert item.folder == folder
+
+
+def test_a_hard_link_in_a_tar_is_reported(tmp_path):
+    write_files(tmp_path, {"cur/1": A, ".Junk/cur/.keep": b""})
+    (tmp_path / ".Junk/cur/1").hardlink_to(tmp_path / "cur/1")
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        archive.add(tmp_path, "Maildir")
+    message, link = read(packed.getvalue())
+    assert (message.data, link.source) == (A, "Maildir/cur/1")
+    assert "--hard-dereference" in link.reason

@@ -27,6 +27,10 @@ COMPRESSORS = [gzip.compress, bz2.compress, lambda data: lzma.compress(data, pre
         (b"!BDN\x00\x00", r"\.pst.*readpst"),
         (b"%PDF-1.7\n", r"PDF.*\.eml"),
         (b"7z\xbc\xaf\x27\x1c", "7z.*unpack"),
+        (b"\x28\xb5\x2f\xfd\x00", "zstd.*Dovecot.*IMAP"),
+        (b"Dovecot-LZ4\x0d\x2a\x9b\xc5\x00", "Dovecot.*LZ4.*IMAP"),
+        (b"CRYPTED\x03\x07\x02", "encrypted by Dovecot.*IMAP"),
+        (b"2 M1e C69a55534\n\x01\x02N ", "mdbox.*IMAP"),
     ],
 )
 def test_a_refusal_names_the_cause_and_the_way_out(data, advice):

@@ -19,7 +19,7 @@ from mailtailor.mail.containers import (
 from mailtailor.mail.containers.blocks import Blocks, blocks_of, decompress
 from mailtailor.mail.containers.formats import COMPRESSED, HEAD_BYTES, Format, identify
 from mailtailor.mail.containers.items import Damaged
-from mailtailor.mail.svmlight import looks_like_svmlight
+from mailtailor.mail.svmlight import looks_like_svmlight, may_be_svmlight
 
 PEEK_BYTES = 2**20  # bzip2 gives nothing until it has a whole block
 ROWS_TRIED = 10  # the first may be a title, or just a bad row
@@ -36,10 +36,10 @@ def import_path(path: Path, uploader: Uploader, meter: Meter) -> None:
             return
         # Opened only once, as it may be a pipe.
         with meter.open(sys.stdin.fileno() if is_stdin else path, PEEK_BYTES) as file:
-            if rows := _svmlight_in(file):
+            if rows := _svmlight_in(file, path.name, uploader.plan.space):
                 uploader.send_rows(_shown(rows, uploader.name, meter), source)
             elif is_stdin:
-                send_all(read_stream(file, limits), uploader, meter)
+                send_all(read_stream(file, limits, source, name_is_folder=False), uploader, meter)
             else:
                 send_all(read_path(path, limits, opener=lambda _: file), uploader, meter)
     except (Damaged, NotMail, TooLarge) as error:
@@ -60,7 +60,7 @@ def _shown(blocks: Iterator[bytes], name: str, meter: Meter) -> Iterator[bytes]:
         meter.show(name)
 
 
-def _svmlight_in(file: BufferedReader) -> Iterator[bytes] | None:
+def _svmlight_in(file: BufferedReader, name: str, space: str | None) -> Iterator[bytes] | None:
     """The file's text, if it is svmlight. Otherwise nothing of the file has been consumed."""
     head, blocks = file.peek(), blocks_of(file)
     if (kind := identify(head[:HEAD_BYTES])) in COMPRESSED:
@@ -71,5 +71,9 @@ def _svmlight_in(file: BufferedReader) -> Iterator[bytes] | None:
         blocks = decompress(Blocks(blocks), kind)
     if identify(head[:HEAD_BYTES]) is not Format.UNKNOWN:
         return None
-    first_rows = head.splitlines()[:ROWS_TRIED]
-    return blocks if any(map(looks_like_svmlight, [head, *first_rows])) else None
+    starts = [head, *head.splitlines()[:ROWS_TRIED]]
+    if not any(map(may_be_svmlight, starts)):
+        return None
+    if space or any(looks_like_svmlight(start, name) for start in starts):
+        return blocks
+    raise NotMail("it is not mail; if its lines are svmlight rows, say so with --space")

@@ -1,6 +1,5 @@
 """What an import has added, known already and skipped."""
 
-from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
@@ -8,7 +7,8 @@ from mailtailor.cli.output import note, print_json, print_table, say
 from mailtailor.mail.containers import Skipped
 
 MOST_SKIPS_LISTED = 10_000
-SKIPS_SHOWN = 20
+REASONS_SHOWN = 20
+PLACES_SHOWN = 10  # for each reason
 
 
 class Origin(NamedTuple):
@@ -80,11 +80,15 @@ class ImportReport:
         )
 
     def _print_skips(self) -> None:
-        """One line for each reason, with the first place where it applied."""
-        counts = Counter(skipped.reason for skipped in self.skipped)
-        places = {skipped.reason: skipped.source for skipped in reversed(self.skipped)}
-        for reason in list(counts)[:SKIPS_SHOWN]:
-            more = f" and {counts[reason] - 1:,} more" if counts[reason] > 1 else ""
-            note(f"Skipped {places[reason]}{more}: {reason}")
-        if len(counts) > SKIPS_SHOWN:
-            note(f"There are {len(counts) - SKIPS_SHOWN:,} more reasons; --json lists them.")
+        """A line for each fault, up to a screenful. What was skipped on purpose is summed up."""
+        by_reason: dict[str, list[Skipped]] = {}
+        for skipped in self.skipped:
+            by_reason.setdefault(skipped.reason, []).append(skipped)
+        for reason, skips in list(by_reason.items())[:REASONS_SHOWN]:
+            shown = skips[: 1 if skips[0].on_purpose else PLACES_SHOWN]
+            for skipped in shown:
+                note(f"Skipped {skipped.source}: {reason}")
+            if more := len(skips) - len(shown):
+                note(f"Skipped {more:,} more for the same reason; --json lists them.")
+        if len(by_reason) > REASONS_SHOWN:
+            note(f"There are {len(by_reason) - REASONS_SHOWN:,} more reasons; --json lists them.")

@@ -12,8 +12,10 @@ from mailtailor.cli.importing.uploader import Uploader
 from mailtailor.errors import Failure
 from mailtailor.mail.containers import NotMail, Skipped, read_path
 from mailtailor.mail.containers.paths import is_maildir
+from mailtailor.mail.foreign import OVER_IMAP
 
 MAILDIR_NAMES = ("Maildir", ".maildir", "maildir", "mail", ".")  # within a user's folder
+DBOX_NAMES = ("sdbox", "mdbox", "dbox", *MAILDIR_NAMES)
 
 
 def import_tree(
@@ -24,7 +26,7 @@ def import_tree(
     meter: Meter,
 ) -> None:
     maildirs = list(_maildirs(root, domain, report, may_hold_domains=True))
-    if not maildirs:
+    if not maildirs and not report.faults:
         raise Failure(
             f"{root} holds no user's Maildir. Expected USER/ or DOMAIN/USER/, "
             "each a Maildir or with a folder called Maildir in it."
@@ -43,6 +45,10 @@ def import_tree(
             report.skip(Skipped(str(refusal), str(maildir)))
 
 
+def _is_dbox(folder: Path) -> bool:
+    return any(folder.glob("mailboxes/*/dbox-Mails")) or any(folder.glob("storage/m.[0-9]*"))
+
+
 def _maildirs(
     parent: Path, domain: str | None, report: ImportReport, *, may_hold_domains: bool = False
 ) -> Iterator[tuple[str, Path]]:
@@ -58,6 +64,9 @@ def _maildirs(
             elif maildir:
                 name = home.name if "@" in home.name or not domain else f"{home.name}@{domain}"
                 yield name, maildir
+            elif any(_is_dbox(home / name) for name in DBOX_NAMES):
+                reason = f"its mail is in Dovecot's sdbox or mdbox format: {OVER_IMAP}"
+                report.skip(Skipped(reason, str(home)))
             elif may_hold_domains and "." in home.name and "@" not in home.name:
                 yield from _maildirs(home, home.name, report)
             else:

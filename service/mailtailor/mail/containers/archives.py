@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from typing import IO
 
@@ -26,6 +27,7 @@ Member = tuple[str, Iterator[bytes]]  # a path, and content to be read before th
 _LONGEST_TAR_EXTENSION = 1024**2
 _PAX_RECORD = re.compile(rb"^\d+ (path|size)=(.*)$", re.MULTILINE)
 _ZIP_DIRECTORY_BYTES_PER_ENTRY = 256
+_ZIP_UTF8 = 0x800
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -65,11 +67,20 @@ def tar_members(blocks: Blocks, limits: ContainerLimits) -> Iterator[Member]:
         elif info.type != tarfile.GNUTYPE_LONGLINK:
             path = extended.get(b"path", b"").decode(errors="replace") or info.name
             extended = {}
-            yield path if info.isreg() else "", content
+            if info.islnk() or info.issym():
+                yield path, _link()
+            else:
+                yield path if info.isreg() else "", content
         _drain(content)
         _drain(blocks.take(-size % tarfile.BLOCKSIZE))
     if any(block.strip(b"\0") for block in blocks):
         raise Damaged("more data follows the end of the tar archive")
+
+
+def _link() -> Iterator[bytes]:
+    """Dovecot copies mail by hard link, and tar then stores only the first of the copies."""
+    raise NotMail("it is a link: pack the mail with tar --hard-dereference, or unpack the archive")
+    yield
 
 
 def _drain(blocks: Iterator[bytes]) -> None:
@@ -89,8 +100,16 @@ def zip_members(stream: IO[bytes], limits: ContainerLimits) -> Iterator[Member]:
         if sum(entry.file_size for entry in entries) > limits.expanded_bytes:
             raise expands_too_far(limits)
         for entry in entries:
-            path = entry.filename.replace("\\", "/")
+            path = _path_of(entry)
             yield "" if path.endswith("/") else path, _unzip(archive, entry)
+
+
+def _path_of(entry: zipfile.ZipInfo) -> str:
+    path = entry.filename.replace("\\", "/")
+    if not entry.flag_bits & _ZIP_UTF8:  # the zip of macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):
+            return path.encode("cp437").decode()
+    return path
 
 
 def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:

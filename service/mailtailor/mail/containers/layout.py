@@ -8,6 +8,7 @@ from base64 import b64decode
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mailtailor.mail.containers.deleted import maildir_flags
 from mailtailor.mail.containers.items import printable
 
 _BOOKKEEPING = re.compile(
@@ -27,6 +28,11 @@ class Place(NamedTuple):
     folder: str | None = None  # if the file is one message
     mbox_folder: str | None = None  # if it is an mbox
     one_message: bool = False  # known from the path, so never split, whatever it holds
+    is_eml: bool = False  # named as one message, but it may be an mbox
+
+    @property
+    def expects_message(self) -> bool:
+        return self.one_message or self.is_eml
 
 
 def locate(path: Sequence[str], source: str) -> Place | None:
@@ -44,12 +50,13 @@ def locate(path: Sequence[str], source: str) -> Place | None:
         return None  # a delivery to a Maildir that is still under way
     if parents[-1:] in (["cur"], ["new"]) and not is_mbox:
         # Some clients move mail by copying it and flagging the original as trashed.
-        trashed = "T" in name.partition(":2,")[2]
+        trashed = "T" in maildir_flags(name)
         return Place(source, None if trashed else _maildir_folder(parents[:-1]), one_message=True)
     folder = _folder(parents)
     # Apple exports Junk as Junk.mbox/mbox; MH and public corpora number their files.
-    names_folder = is_mbox or not (name == "mbox" or name[:1].isdigit())
-    return Place(source, folder, _folder([*parents, name]) if names_folder else folder, is_eml)
+    names_folder = is_mbox or not (is_eml or name == "mbox" or name[:1].isdigit())
+    mbox_folder = _folder([*parents, name]) if names_folder else folder
+    return Place(source, folder, mbox_folder, is_eml=is_eml)
 
 
 def _maildir_folder(levels: list[str]) -> str:
@@ -63,7 +70,7 @@ def _maildir_folder(levels: list[str]) -> str:
 
 
 def _unshift(run: re.Match[str]) -> str:
-    """Maildir folders are named as in IMAP, in modified UTF-7 (RFC 3501, section 5.1.3)."""
+    """Folders on disk are often named as in IMAP, in modified UTF-7 (RFC 3501, section 5.1.3)."""
     try:
         return b64decode(run[1].replace(",", "/") + "==").decode("utf-16-be") or "&"
     except ValueError:
@@ -76,4 +83,5 @@ def _folder(levels: list[str]) -> str | None:
         boxes := [level for level in levels if level.endswith(".mbox")]
     ):
         levels = boxes
-    return printable("/".join(_MAILBOX_SUFFIX.sub("", level) for level in levels)) or None
+    path = "/".join(_MAILBOX_SUFFIX.sub("", level) for level in levels)
+    return printable(_SHIFTED.sub(_unshift, path)) or None

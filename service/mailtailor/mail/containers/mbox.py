@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
-from itertools import chain
+from itertools import chain, islice
 
 from mailtailor.mail.containers import takeout
 from mailtailor.mail.containers.blocks import Blocks
+from mailtailor.mail.containers.deleted import deleted_in_mbox, deleted_in_thunderbird
 from mailtailor.mail.containers.formats import HEAD_BYTES, HEADER_NAME, LEADING_BLANKS
 from mailtailor.mail.containers.items import ContainerLimits, Item, RawMessage, Skipped, oversize
+from mailtailor.mail.containers.layout import Place
 
 LOOKAHEAD = 4096  # bytes after "From " that decide whether it starts a message
+OWN_SEPARATOR = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n"
 
 _LEADING_BLANKS = re.compile(LEADING_BLANKS)
 _CLASSIC_MAC = re.compile(
@@ -30,32 +33,42 @@ _QUOTED_FROM = re.compile(rb"\n>+From ")
 _FROM = re.compile(rb"^>*From ", re.MULTILINE)
 
 
-def read_mbox(
-    blocks: Blocks, folder: str | None, source: str, limits: ContainerLimits
-) -> Iterator[Item]:
+def read_mbox(blocks: Blocks, place: Place, limits: ContainerLimits) -> Iterator[Item]:
     if _CLASSIC_MAC.match(blocks.peek(HEAD_BYTES)):
         blocks = Blocks(block.replace(b"\r", b"\n") for block in blocks)
-    from_google = False
     longest = limits.message_bytes + LOOKAHEAD
-    for number, entry in enumerate(_entries(blocks, longest), 1):
-        place = f"{source}, message {number}" if source else f"message {number}"
+    entries = _entries(blocks, longest)
+    if place.is_eml:
+        first = list(islice(entries, 2))
+        if len(first) == 1 and first[0].tell() <= limits.message_bytes:
+            # One message with its envelope line, so a ">From " in it is no quoting.
+            yield RawMessage(first[0].getvalue(), place.folder, place.source)
+            return
+        entries = chain(first, entries)
+    from_google = False
+    for number, entry in enumerate(entries, 1):
+        source = f"{place.source}, message {number}" if place.source else f"message {number}"
+        separator = entry.getvalue()[: len(OWN_SEPARATOR)]
         # Only the first entry can vouch for the file: a later one may be a sender's forgery.
         if number == 1:
-            from_google = takeout.is_entry(entry.getvalue())
+            from_google = takeout.is_entry(entry.getvalue()) and not place.is_eml
         has_labels = from_google and takeout.is_entry(entry.getvalue())
         if entry.tell() > longest or len(data := _take_message(entry)) > limits.message_bytes:
-            yield Skipped(oversize(limits), place)
+            yield Skipped(oversize(limits), source)
         elif has_labels:
-            yield takeout.file_by_labels(data, place)
+            yield takeout.file_by_labels(data, source)
+        elif separator != OWN_SEPARATOR and deleted_in_thunderbird(separator, data):
+            yield Skipped("deleted or moved away in Thunderbird", source, on_purpose=True)
         else:
-            yield RawMessage(data, folder, place)
+            has_left = place.mbox_folder and deleted_in_mbox(data)
+            yield RawMessage(data, None if has_left else place.mbox_folder, source)
 
 
 def write_mbox(messages: Iterable[bytes]) -> bytes:
     """An mbox that reads back as `messages`, each ending in a line break."""
     mbox = BytesIO()
     for message in messages:
-        mbox.write(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n")
+        mbox.write(OWN_SEPARATOR)
         view, start = memoryview(message), 0
         for line in _FROM.finditer(message) if b"From " in message else ():
             mbox.writelines([view[start : line.start()], b">"])

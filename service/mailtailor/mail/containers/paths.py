@@ -108,7 +108,7 @@ def _read_found(
     try:
         if path.is_symlink() or (path.exists() and not path.is_file()):
             raise NotMail(_LINK)
-        if not place.one_message and not path.stat().st_size:
+        if not place.expects_message and not path.stat().st_size:
             return  # Thunderbird keeps an empty folder as an empty file
         with opener(path) as stream:
             yield from read_file(stream, place, limits, among_others=True)

@@ -5,6 +5,7 @@ from typing import IO
 
 from mailtailor.mail.containers.archives import Member, tar_members, zip_members
 from mailtailor.mail.containers.blocks import Blocks, Expansion, blocks_of, decompress
+from mailtailor.mail.containers.deleted import deleted_in_apple_mail
 from mailtailor.mail.containers.formats import (
     ARCHIVES,
     COMPRESSED,
@@ -22,6 +23,7 @@ from mailtailor.mail.containers.items import (
     Skipped,
     TooLarge,
     oversize,
+    printable,
     too_many_entries,
 )
 from mailtailor.mail.containers.layout import Place, locate
@@ -29,8 +31,6 @@ from mailtailor.mail.containers.mbox import read_mbox
 
 DEFAULT_LIMITS = ContainerLimits()
 NOT_A_MESSAGE = "it is not mail: it starts with neither a header nor a 'From ' line"
-
-_NOWHERE = Place(source="")
 
 
 def read_single(data: bytes) -> RawMessage:
@@ -42,16 +42,20 @@ def read_single(data: bytes) -> RawMessage:
 
 
 def read_stream(
-    stream: IO[bytes], limits: ContainerLimits = DEFAULT_LIMITS, name: str = ""
+    stream: IO[bytes],
+    limits: ContainerLimits = DEFAULT_LIMITS,
+    name: str = "",
+    *,
+    name_is_folder: bool = True,
 ) -> Iterator[Item]:
     """The messages in a message, mbox, emlx, tar or zip, compressed or not.
 
     NotMail and TooLarge are raised only before the first item. Later trouble ends the items with
     a Skipped that says what was not read. Only a zip needs `stream` to be seekable.
-    With a `name`, it is read as a file of that name would be: Junk.mbox is the folder Junk.
+    Every source starts with `name`. If `name_is_folder`, an mbox called Junk is the folder Junk.
     """
-    place = locate([name], name) if name else None
-    return read_file(stream, place or _NOWHERE, limits)
+    place = (locate([name], name) if name else None) or Place(printable(name))
+    return read_file(stream, place if name_is_folder else place._replace(mbox_folder=None), limits)
 
 
 def read_file(
@@ -115,7 +119,7 @@ class _Reader:
                 continue
             try:
                 blocks = Blocks(content)
-                if place.one_message or blocks.peek(1):  # else it is the mbox of an empty folder
+                if place.expects_message or blocks.peek(1):  # else the mbox of an empty folder
                     yield from self._member(*self._open(blocks), place)
             except (NotMail, Damaged) as error:
                 # If the archive itself is damaged, its next member says so.
@@ -124,7 +128,7 @@ class _Reader:
     def _member(self, kind: Format, blocks: Blocks, place: Place) -> Iterator[Item]:
         if kind in ARCHIVES:
             raise NotMail("it is an archive inside an archive: unpack the outer one")
-        if kind is Format.UNKNOWN and not place.one_message:
+        if kind is Format.UNKNOWN and not place.expects_message:
             raise NotMail(NOT_A_MESSAGE)
         return self._mail(kind, blocks, place, in_container=True)
 
@@ -132,10 +136,12 @@ class _Reader:
         self, kind: Format, blocks: Blocks, place: Place, *, in_container: bool = False
     ) -> Iterator[Item]:
         if kind is Format.MBOX and not place.one_message:
-            yield from read_mbox(blocks, place.mbox_folder, place.source, self._limits)
+            yield from read_mbox(blocks, place, self._limits)
         elif (data := blocks.rest(self._limits.message_bytes)) is not None:
-            data = unwrap_emlx(data) if kind is Format.EMLX else data
-            yield RawMessage(data, place.folder, place.source or "message 1")
+            folder = place.folder
+            if kind is Format.EMLX:
+                data, folder = unwrap_emlx(data), None if deleted_in_apple_mail(data) else folder
+            yield RawMessage(data, folder, place.source or "message 1")
         elif in_container:
             yield Skipped(oversize(self._limits), place.source)
         else:
