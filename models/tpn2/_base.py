@@ -8,13 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse, safely_cast_index_arrays
 from scipy.special import log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils import get_tags
+from sklearn.utils import check_array, get_tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import (
-    _check_sample_weight,
-    check_is_fitted,
-    validate_data,
-)
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 Matrix: TypeAlias = Any  # an array or a sparse matrix of shape (n_samples, n_features)
 Floats: TypeAlias = NDArray[np.float64]
@@ -37,8 +33,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             self, X, y, reset=reset, dtype=np.float64, accept_sparse=sparse and "csr"
         )
         check_classification_targets(labels)
-        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        return _with_narrow_indices(X), labels, weight
+        return _with_narrow_indices(X), labels, check_weights(sample_weight, len(labels))
 
     def _check_rows(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
@@ -120,6 +115,25 @@ def _with_narrow_indices(X: Matrix) -> Matrix:
     if not issparse(X) or X.indices.dtype == np.int32:
         return X
     return type(X)((X.data, *safely_cast_index_arrays(X, np.int32)), shape=X.shape)
+
+
+def check_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:
+    """One weight for each row. A single number applies to all rows, and None means 1."""
+    if sample_weight is None or np.isscalar(sample_weight):
+        sample_weight = np.full(n_samples, 1 if sample_weight is None else sample_weight)
+    weight: Floats = check_array(
+        sample_weight,
+        ensure_2d=False,
+        ensure_non_negative=True,
+        dtype=np.float64,
+        order="C",
+        input_name="sample_weight",
+    )
+    if weight.shape != (n_samples,):
+        raise ValueError(f"sample_weight.shape == {weight.shape}, expected {(n_samples,)}.")
+    if not weight.any():
+        raise ValueError("Sample weights must contain at least one non-zero number.")
+    return weight
 
 
 def weighted_quantile(values: Floats, share: float, weight: Floats) -> float:

@@ -4,7 +4,9 @@ from collections.abc import Hashable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import _check_sample_weight, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_consistent_length, column_or_1d
+
+from tpn2._base import check_weights
 
 
 def pu_f_score(
@@ -28,7 +30,7 @@ def pu_f_score(
     check_consistent_length(y_true, y_pred)
     positive = column_or_1d(y_true) == pos_label
     called = column_or_1d(y_pred) == pos_label
-    weight = _check_sample_weight(sample_weight, called, dtype=np.float64, ensure_non_negative=True)
+    weight = check_weights(sample_weight, len(called))
     if not weight[positive].any():
         raise ValueError(f"pu_f_score needs a positive row, but y_true has no {pos_label!r}.")
     recall = np.average(called[positive], weights=weight[positive])
