@@ -5,6 +5,7 @@ from typing import Any
 
 import psycopg
 from psycopg.abc import RV, PQGen
+from psycopg.pq import TransactionStatus
 from sqlalchemy import URL, Engine, create_engine, event
 
 # libpq's options, where the URL doesn't give them. They notice a lost host in ten seconds.
@@ -25,7 +26,10 @@ class _TimedConnection(psycopg.Connection[Any]):
     def wait(self, gen: PQGen[RV], interval: float = 0.1, timeout: float | None = None) -> RV:
         try:
             return super().wait(gen, interval, timeout or self.seconds)
-        except psycopg.errors._WaitTimeout:
+        except psycopg.OperationalError as error:
+            # Of all failures, only a timeout leaves the statement running on a live connection.
+            if error.sqlstate or self.info.transaction_status != TransactionStatus.ACTIVE:
+                raise
             with suppress(psycopg.Error):  # or the server would work on, beside every retry
                 self.cancel_safe(timeout=CANCEL_SECONDS)
             self.close()  # the answer may yet come, and be taken for that of the next statement
