@@ -25,6 +25,7 @@ from mailtailor.errors import Conflict, Invalid, NotFound, Unavailable
 
 Transaction: TypeAlias = Connection
 
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 SQLITE_PRAGMAS = (
     "page_size = 16384",  # small pages would waste a fifth of the file on rows of 1 KB
     "journal_mode = WAL",
@@ -142,6 +143,7 @@ def _engine(url: str, timeout: int) -> Engine:
         raise Invalid("MAILTAILOR_DATABASE_URL is not a URL.") from None
     options = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
     if address.get_backend_name() == "sqlite":
+        _check_sqlite_version()
         # The driver's own transaction handling cannot begin with the write lock.
         driver = {"isolation_level": None, "timeout": timeout}
         engine = create_engine(address, connect_args=driver, **options)
@@ -154,6 +156,15 @@ def _engine(url: str, timeout: int) -> Engine:
     except ImportError:
         raise Invalid("PostgreSQL needs the extra [cluster]: pip install '.[cluster]'.") from None
     return postgres.engine_for(address, timeout, **options)
+
+
+def _check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE))
+        raise Invalid(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and mailtailor needs {oldest} or "
+            "later. Use a Python with a newer SQLite, or set MAILTAILOR_DATABASE_URL to PostgreSQL."
+        )
 
 
 def _set_pragmas(connection: sqlite3.Connection, _: object) -> None:
