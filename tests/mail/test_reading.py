@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mailtailor.features.document import Document
 from mailtailor.features.packing import pack
 from mailtailor.features.reading import ReadingLimits, Unreadable, read_messages, text_of, words_of
-from mailtailor.mail.mime import MAX_BOUNDARIES, MAX_HEAD_BYTES, MAX_READ_BYTES
+from mailtailor.mail.parts import MAX_BOUNDARIES, MAX_HEAD_BYTES, MAX_READ_BYTES
 
 SAMPLES = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("messages/**/*.eml"))]
 HTML = b"Content-Type: text/html\n\n"

@@ -14,6 +14,9 @@ HASH_BITS = 32
 FEATURE_BITS = 40
 MAX_COUNT = 255
 
+# Raised when mail gives other features than before. Stored rows carry the one that they have.
+FEATURE_VERSION = 2
+
 
 class Namespace(IntEnum):
     """The kinds of feature. Stored rows hold these numbers, so none is ever changed or reused."""
@@ -27,6 +30,22 @@ class Namespace(IntEnum):
     REPLY_DOMAIN = 6
     LIST = 7
     ATTACHMENT = 8
+    HIDDEN = 9  # how much of an HTML part's text cannot be seen
+
+
+# The feature version that brought each namespace. In an older row, its absence says nothing.
+INTRODUCED_IN = {
+    Namespace.WORD: 1,
+    Namespace.SUBJECT: 1,
+    Namespace.LINK: 1,
+    Namespace.SENDER: 1,
+    Namespace.SENDER_DOMAIN: 1,
+    Namespace.SENDER_NAME: 1,
+    Namespace.REPLY_DOMAIN: 1,
+    Namespace.LIST: 1,
+    Namespace.ATTACHMENT: 1,
+    Namespace.HIDDEN: 2,
+}
 
 
 class Bag(NamedTuple):

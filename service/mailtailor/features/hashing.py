@@ -20,6 +20,8 @@ _MULTIPLIERS = np.array(
 )
 # Row n keeps the first n bytes of a word.
 _MASKS = (np.tri(WORD_BYTES + 1, WORD_BYTES, -1, np.uint8) * np.uint8(255)).view("<u8")
+_FIRST_MASKS = _MASKS[:, 0].copy()
+_LANE_BYTES = 8
 
 
 class Terms(NamedTuple):
@@ -71,11 +73,22 @@ def _hash_words(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
     edges = (in_word[1:] != in_word[:-1]).nonzero()[0]
     starts, ends = edges[::2], edges[1::2]
 
+    # Lanes of zeros add nothing to a hash, and most words end within the first.
+    lengths = ends - starts
+    lanes = np.ndarray(len(text) + 1, "<u8", padded, offset=1, strides=(1,))[starts]
+    lanes &= _FIRST_MASKS.take(lengths, mode="clip")
+    sums = _mixed(lanes) * _MULTIPLIERS[0]
+    long = (lengths > _LANE_BYTES).nonzero()[0]
     windows = np.ndarray(len(text) + 1, f"V{WORD_BYTES}", padded, offset=1, strides=(1,))
-    lanes = windows[starts].view("<u8").reshape(-1, len(_MULTIPLIERS))
-    lanes &= _MASKS.take(ends - starts, axis=0, mode="clip")
+    lanes = windows[starts[long]].view("<u8").reshape(-1, len(_MULTIPLIERS))
+    lanes &= _MASKS.take(lengths[long], axis=0, mode="clip")
+    sums[long] = _mixed(lanes) @ _MULTIPLIERS
+    return starts, (sums >> HASH_BITS).view(np.int64)
+
+
+def _mixed(lanes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     lanes ^= lanes >> 32  # or a lane's last bytes would reach only the hash's top bits
-    return starts, ((lanes @ _MULTIPLIERS) >> HASH_BITS).view(np.int64)
+    return lanes
 
 
 def _tally(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:

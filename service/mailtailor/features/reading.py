@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 from fast_mail_parser import ParseError
 
-from mailtailor.features.document import Document, Namespace
+from mailtailor.features.document import FEATURE_VERSION, Document, Namespace
 from mailtailor.features.hashing import Terms, bags_of, named_features
-from mailtailor.features.terms import read_body, terms_of
+from mailtailor.features.terms import terms_of
+from mailtailor.mail.body import read_body
 from mailtailor.mail.framing import open_message
-from mailtailor.mail.headers import Heading, read_heading
+from mailtailor.mail.headers import Heading, read_heading, unwrapped_heading
 from mailtailor.mail.identity import message_id
 from mailtailor.mail.mime import Contents
 from mailtailor.mail.unreadable import Unreadable, UnreadableError
 
 __all__ = ["FEATURE_VERSION", "ReadingLimits", "Unreadable", "read_messages", "text_of", "words_of"]
-
-FEATURE_VERSION = 1
 
 _SHOWN_CHARACTERS = 200
 _GROUP_CHARACTERS = 1 << 16  # hashed together; larger arrays cost more in page faults and sorting
@@ -33,6 +32,7 @@ _PREFIXES = {
     Namespace.REPLY_DOMAIN: "reply-domain:",
     Namespace.LIST: "list:",
     Namespace.ATTACHMENT: "attachment:",
+    Namespace.HIDDEN: "hidden-text:",
 }
 
 
@@ -114,13 +114,15 @@ def _read(raw: bytes, limits: ReadingLimits) -> _Message | Unreadable:
         root = open_message(raw)
         heading = read_heading(root.fields)
         contents = Contents(root, limits.mime_depth)
+        id_ = message_id(root, heading, limits.mime_depth)
+        if contents.original is not None:
+            heading = unwrapped_heading(root.fields, contents.original)
     except UnreadableError as error:
         return Unreadable(str(error))
     except ParseError:
         return Unreadable("the message has a header that cannot be parsed")
-    text, hosts = read_body(contents.texts, limits.text_bytes)
-    terms = terms_of(heading, text, hosts, contents.attachments)
-    return _Message(message_id(root.fields, heading, contents), heading, text, terms)
+    body = read_body(contents.texts, limits.text_bytes)
+    return _Message(id_, heading, body.text, terms_of(heading, body, contents.attachments))
 
 
 def _shown(text: str) -> str:

@@ -8,33 +8,22 @@ from itertools import repeat
 from mailtailor.features.document import Namespace
 from mailtailor.features.hashing import Terms
 from mailtailor.features.words import tokenize
+from mailtailor.mail.body import Body
 from mailtailor.mail.domains import registered_domain
 from mailtailor.mail.headers import Heading
-from mailtailor.mail.markup import visible_text, without_code
-from mailtailor.mail.mime import Attachment, Text
+from mailtailor.mail.mime import Attachment
 
-_LINK_HOST = re.compile(r"://(?:[^\s/@<>\"'?#]{1,100}+@)?(\w[\w.-]{0,252})")
+# Honest newsletters hide a line for the inbox's preview, which shows up to 150 characters or so.
+PREVIEW_LETTERS = 150
+
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,8}\Z")
+_NOT_LETTERS = re.compile(r"\W+")
 
 
-def read_body(texts: list[Text], max_bytes: int) -> tuple[str, list[str]]:
-    """The text that a reader sees and the hosts that it links to, from the first `max_bytes`."""
-    seen, hosts = [], []
-    for content, is_html in texts:
-        kept = content[:max_bytes].encode()[:max_bytes]
-        max_bytes -= len(kept)
-        source = kept.decode(errors="ignore")
-        if is_html:
-            source = without_code(source)
-        hosts += _LINK_HOST.findall(source)
-        seen.append(visible_text(source) if is_html else source)
-    return "\n".join(seen), hosts
-
-
-def terms_of(heading: Heading, text: str, hosts: list[str], attachments: list[Attachment]) -> Terms:
+def terms_of(heading: Heading, body: Body, attachments: list[Attachment]) -> Terms:
     subject = tokenize(heading.subject)
     passages = [
-        (Namespace.WORD, tokenize(text)),
+        (Namespace.WORD, tokenize(body.text)),
         (Namespace.WORD, subject),
         (Namespace.SUBJECT, subject),
         (Namespace.SENDER_NAME, tokenize(heading.sender_name)),
@@ -47,10 +36,12 @@ def terms_of(heading: Heading, text: str, hosts: list[str], attachments: list[At
         names.append((Namespace.REPLY_DOMAIN, heading.reply_to.rpartition("@")[2]))
     if heading.list_id:
         names.append((Namespace.LIST, heading.list_id))
-    if hosts:
-        names += zip(repeat(Namespace.LINK), set().union(*map(_domains, set(hosts))))
+    if body.hosts:
+        names += zip(repeat(Namespace.LINK), set().union(*map(_domains, body.hosts)))
     if attachments:
         names += zip(repeat(Namespace.ATTACHMENT), _kinds(attachments))
+    if len(body.hidden_text) > PREVIEW_LETTERS:
+        names += zip(repeat(Namespace.HIDDEN), _hidden_amounts(body))
     return Terms(passages, names)
 
 
@@ -61,6 +52,14 @@ def _domains(written: str) -> frozenset[str]:
     is_ip_address = host[-1:].isdigit()
     parent = host if is_ip_address else registered_domain(host) or host
     return frozenset({host, parent} - {""})
+
+
+def _hidden_amounts(body: Body) -> Iterator[str]:
+    hidden = len(_NOT_LETTERS.sub("", body.hidden_text))
+    if hidden > PREVIEW_LETTERS:
+        yield "much"
+        if hidden > len(_NOT_LETTERS.sub("", body.text)):
+            yield "most"
 
 
 def _kinds(attachments: list[Attachment]) -> Iterator[str]:

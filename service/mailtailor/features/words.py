@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from mailtailor.features.lookalikes import unmask
+from mailtailor.mail.invisible import INVISIBLE
 
 _SIGNS = "$!%"  # each is a word by itself, as other currency signs are
 # ASCII letters in lower case, digits, signs and the bytes of other characters; zero for the rest.
@@ -11,13 +14,14 @@ _WORD_BYTES = bytes(
     for character in map(chr, range(128))
 ) + bytes(range(128, 256))
 
+_ASCII = bytes(range(128))
+# Latin letters, punctuation and signs, which are read the same whatever stands beside them.
+_STAND_ALONE = frozenset(map(chr, [*range(0x80, 0x180), *range(0x2000, 0x20D0), 0x2122, 0xFFFD]))
+_FEW = 32
+
 # Short pieces, cut between words: most need no Unicode work, and NFKC is quadratic at worst.
 _PIECE = re.compile(r".{1,150}\S{0,350}", re.DOTALL)
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
-_INVISIBLE = re.compile(
-    "[\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
-    "\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef]"
-)
 _UNSPACED = re.compile(
     "["
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
@@ -30,16 +34,31 @@ _UNSPACED = re.compile(
 def tokenize(text: str) -> bytes:
     """The words of `text`, folded and in UTF-8, with zero bytes between them."""
     if not text.isascii():
-        pieces = _PIECE.findall(text)
-        text = "".join([piece if piece.isascii() else _tokenize_piece(piece) for piece in pieces])
+        text = _tokenize_unicode(text)
     for sign in _SIGNS:
         text = text.replace(sign, f" {sign} ")
     return text.encode().translate(_WORD_BYTES)
 
 
+def _tokenize_unicode(text: str) -> str:
+    beyond_ascii = set(text.encode().translate(None, _ASCII).decode())
+    if len(beyond_ascii) <= _FEW and beyond_ascii <= _STAND_ALONE:  # most European mail
+        for character in beyond_ascii:
+            text = text.replace(character, _tokenize_character(character))
+        return text
+    pieces = _PIECE.findall(text)
+    return "".join([piece if piece.isascii() else _tokenize_piece(piece) for piece in pieces])
+
+
+@cache
+def _tokenize_character(character: str) -> str:
+    return _tokenize_piece(character)
+
+
 def _tokenize_piece(piece: str) -> str:
-    normal = unicodedata.normalize("NFKC", _INVISIBLE.sub("", piece))
-    return _BEYOND_ASCII.sub(_tokenize_run, normal[: 3 * len(piece)])  # one character can become 18
+    normal = unicodedata.normalize("NFKC", INVISIBLE.sub("", piece))
+    plain = unmask(normal[: 3 * len(piece)])  # one character can become 18
+    return _BEYOND_ASCII.sub(_tokenize_run, plain)
 
 
 def _tokenize_run(run: re.Match[str]) -> str:

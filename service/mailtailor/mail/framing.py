@@ -3,7 +3,7 @@
 import re
 
 from mailtailor.mail.foreign import describe_foreign
-from mailtailor.mail.mime import Part, split_part
+from mailtailor.mail.parts import Part, split_part
 from mailtailor.mail.preamble import header_start
 from mailtailor.mail.svmlight import looks_like_svmlight
 from mailtailor.mail.unreadable import UnreadableError
@@ -14,7 +14,7 @@ _ROUTING_FIELD = re.compile(rb"^(?:to|received|return-path|mime-version):", re.I
 
 
 def open_message(raw: bytes) -> Part:
-    """Skip a byte-order mark, blank lines and an mbox separator, and find header and body."""
+    """Skip what may stand before the header, and find header and body."""
     start = header_start(raw)
     if _FIELD.match(raw, start):
         if not _INNER_LINE_FEED.search(raw):  # lines that end in CR alone

@@ -4,10 +4,12 @@ Whatever servers and other filters add on the way can therefore change neither i
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from fast_mail_parser import PyMailMetadata, parse_email
+
+from mailtailor.mail.header_syntax import decode_words, without_comments
 
 Fields = dict[bytes, bytes]
 
@@ -24,6 +26,7 @@ _SPAM_TAG = re.compile(
     re.IGNORECASE,
 )
 _HUGE_NUMBER = re.compile(r"[0-9]{5}")  # the parser would count up to such a year
+_OBSOLETE_SYNTAX = re.compile(r"^@[^:]*+:| ++(?=[@.])|(?<=[@.]) ++|^ ++| ++$")  # a route; spaces
 _ADDRESS = re.compile(r"(?<![\w.+=-])[\w.+=-]++@[\w.-]+")
 
 
@@ -37,6 +40,9 @@ class Heading:
     date: datetime | None
     reply_to: str
     list_id: str
+    # As the parser alone reads them, which is what ids have always been made from.
+    sender_in_id: str
+    subject_in_id: str
 
 
 def read_fields(head: bytes) -> Fields:
@@ -49,35 +55,61 @@ def read_fields(head: bytes) -> Fields:
 
 
 def read_heading(fields: Fields) -> Heading:
-    parsed = _parse(fields, b"from", b"subject", b"date")
-    if mailbox := parsed.from_:
-        sender, name = mailbox.address.lower(), mailbox.display_name or ""
-    else:
-        written = parsed.headers["from"][0]
-        sender, name = _address_in(written), _ADDRESS.sub("", written)
-    list_id = fields.get(b"list-id", b"").decode(errors="replace")
+    parsed = parse_fields(fields, b"from", b"subject", b"date")
+    sender_in_id, name = _mailbox(parsed)
+    sender, written = sender_in_id, fields.get(b"from", b"")
+    if b"(" in written:
+        bare = without_comments(written)
+        if bare.strip() != sender.encode():
+            address = _mailbox(parse_fields({b"from": bare}, b"from"))[0]
+            sender = address if _ADDRESS.fullmatch(address.replace(" ", "")) else sender
+    if b"=?" in written and b"<" in written:
+        name = decode_words(written.rpartition(b"<")[0]).strip('" ')
+    subject = subject_in_id = _untagged(parsed.subject)
+    if b"=?" in fields.get(b"subject", b""):
+        subject = _untagged(decode_words(fields[b"subject"]))
+    reply_to = without_comments(fields.get(b"reply-to", b"")).decode(errors="replace")
+    list_id = without_comments(fields.get(b"list-id", b"")).decode(errors="replace")
     return Heading(
-        sender=sender,
+        sender=_OBSOLETE_SYNTAX.sub("", sender) if " " in sender or ":" in sender else sender,
         sender_name=name,
-        subject=" ".join(_SPAM_TAG.sub(" ", " ".join(parsed.subject.split())).split()),
+        subject=subject,
         date=_date(parsed),
-        reply_to=_address_in(fields.get(b"reply-to", b"").decode(errors="replace")),
-        list_id=list_id.rpartition("<")[2].rstrip(">").lower(),
+        reply_to=_address_in(reply_to) if reply_to else "",
+        list_id=list_id.rpartition("<")[2].rstrip("> ").lower(),
+        sender_in_id=sender_in_id,
+        subject_in_id=subject_in_id,
     )
 
 
-def read_subject(fields: Fields) -> str:
-    return _parse(fields, b"subject").subject
+def unwrapped_heading(wrapper: Fields, original: Fields) -> Heading:
+    """With what a filter left out of its wrapper's header, and without the tag that it added.
+
+    The sender stays the wrapper's, which is the one that mail servers have checked.
+    """
+    lost = {name: original[name] for name in original.keys() & {b"reply-to", b"list-id"}}
+    heading = read_heading(lost | wrapper)
+    subject = _untagged(decode_words(original.get(b"subject", b"")))
+    is_tagged = subject and heading.subject.endswith(subject)
+    return replace(heading, subject=subject) if is_tagged else heading
 
 
-def read_filename(fields: Fields) -> str:
-    attachments = _parse(fields, b"content-type", b"content-disposition").attachments
-    return attachments[0].filename if attachments else ""
-
-
-def _parse(fields: Fields, *names: bytes) -> PyMailMetadata:
+def parse_fields(fields: Fields, *names: bytes) -> PyMailMetadata:
     head = b"".join([b"%s: %s\n" % (name, fields.get(name, b"")) for name in names])
     return parse_email(head + b"\n", mode="metadata")
+
+
+def _mailbox(parsed: PyMailMetadata) -> tuple[str, str]:
+    """The address and the name in From."""
+    if mailbox := parsed.from_:
+        return mailbox.address.lower(), mailbox.display_name or ""
+    written = parsed.headers["from"][0]
+    return _address_in(written), _ADDRESS.sub("", written)
+
+
+def _untagged(subject: str) -> str:
+    subject = " ".join(subject.split())
+    return " ".join(_SPAM_TAG.sub(" ", subject).split()) if _SPAM_TAG.search(subject) else subject
 
 
 def _date(parsed: PyMailMetadata) -> datetime | None:

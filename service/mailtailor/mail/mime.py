@@ -1,35 +1,24 @@
-"""The texts and attachments of a message.
+"""The texts that a mail program shows of a message, and its attachments."""
 
-Libraries do all the decoding, but the parts are found here, in place. The MIME parser's own tree
-copies the whole message at every level of forwarding, before any limit can be applied.
-"""
-
-import binascii
 import re
-import string
-from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from fast_mail_parser import parse_email
+from mailtailor.mail.charsets import codec_named, codec_of_html, decode
+from mailtailor.mail.header_syntax import decode_words, read_parameters, without_comments
+from mailtailor.mail.headers import Fields
+from mailtailor.mail.invitations import shown_properties
+from mailtailor.mail.parts import Part, Walk
+from mailtailor.mail.smime import signed_content
+from mailtailor.mail.transfer import decode_body, encoding_of
 
-from mailtailor.mail.headers import Fields, read_fields, read_filename, read_subject
-from mailtailor.mail.unreadable import UnreadableError
+_MESSAGES = ("message/rfc822", "message/global", "message/news")
+_CALENDARS = ("text/calendar", "text/x-vcalendar", "application/ics")
+_SMIME = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 
-MAX_HEAD_BYTES = 1 << 20
-MAX_BOUNDARIES = 1000
-MAX_READ_BYTES = 8 << 20  # of texts and the headers of parts; attachments are skipped unread
-
-_BLANK_LINE = re.compile(rb"\n\r*+\n")
-_STRAY_LINE = re.compile(rb"^(?![!-9;-~]++[ \t]*+:|[ \t])", re.MULTILINE)
-_INK = re.compile(rb"\S")
-_MEDIA_TYPE = re.compile(rb"[\w.+-]+/[\w.+-]+")
-_BOUNDARY = re.compile(rb'boundary\s*=\s*(?:"([^"]+)"|([^\s;"]+))', re.IGNORECASE)
-_AFTER_BOUNDARY = re.compile(rb"(--)?[ \t\r]*+(?:\n|\Z)")
-_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
-_PROSE_LINE = re.compile(rb"\n(?:[-_]|[^ \n]++ ++\S)")
-_NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}+/=".encode()))
-# The parser would garble UTF-8 that claims to be ASCII, and drop all text in the last two.
-_READ_AS_UTF8 = (b"utf-8", b"us-ascii", b"ascii", b"iso-2022-kr", b"hz-gb-2312")
+_MEDIA_TYPE = re.compile(rb"\s*+([\w.+-]++)\s*+/\s*+([\w.+-]++)")
+_REPORT = re.compile(rb"(?i:spam)|\d\.\d +[A-Z][A-Z\d]*_[A-Z\d]")  # the word, or a rule's points
+_REPORT_BYTES = 1 << 14
 
 
 class Text(NamedTuple):
@@ -42,130 +31,106 @@ class Attachment(NamedTuple):
     filename: str
 
 
-class Part(NamedTuple):
-    """A message or a part of one, whose body is `raw[start:end]`."""
-
-    fields: Fields
-    raw: bytes
-    start: int
-    end: int
+class _ContentType(NamedTuple):
+    media_type: str  # empty if none is declared
+    codec: str | None
+    parameters: dict[bytes, bytes]
 
 
-def split_part(raw: bytes, start: int, end: int) -> Part:
-    if raw.startswith((b"\n", b"\r\n"), start, end):
-        return Part({}, raw, raw.index(b"\n", start) + 1, end)
-    blank = _BLANK_LINE.search(raw, start, end)
-    body = blank.end() if blank else end
-    if body - start > MAX_HEAD_BYTES:
-        raise UnreadableError(f"a header is longer than {MAX_HEAD_BYTES >> 20} MiB")
-    head = raw[start:body]
-    # With nothing after it, the header may hold a body that lacks its blank line.
-    if not _INK.search(raw, body, end) and (stray := _STRAY_LINE.search(head)):
-        head, body = head[: stray.start()], start + stray.start()
-    return Part(read_fields(head), raw, body, end)
-
-
-class Contents:
-    """Collects a message's texts and attachments, in order, until a budget is spent."""
+class Contents(Walk):
+    """Collects a message's texts and attachments, in order."""
 
     def __init__(self, message: Part, max_depth: int) -> None:
+        super().__init__(max_depth)
         self.texts: list[Text] = []
         self.attachments: list[Attachment] = []
-        self._max_depth = max_depth
-        self._boundaries_left = MAX_BOUNDARIES
-        self._bytes_left = MAX_READ_BYTES
+        self.original: Fields | None = None  # its header, if the message is a filter's wrapper
         self._visit(message, depth=0)
 
-    def _visit(self, part: Part, depth: int) -> None:
+    def _visit(self, part: Part, depth: int, default_type: str = "text/plain") -> None:
         if depth > self._max_depth:
-            raise UnreadableError(f"MIME parts are nested more than {self._max_depth} deep")
-        declared = _MEDIA_TYPE.match(part.fields.get(b"content-type", b""))
-        media_type = declared[0].decode().lower() if declared else "text/plain"
-        attached = part.fields.get(b"content-disposition", b"").lower().startswith(b"attachment")
+            raise self._too_deep()
+        declared = _content_type(part.fields.get(b"content-type", b""))
+        media_type = declared.media_type or default_type
+        disposition = part.fields.get(b"content-disposition", b"")
 
-        if media_type.startswith("multipart/"):
-            children = list(self._children(part))
-            for child in children:
-                self._visit(child, depth + 1)
-            if not children:  # no boundary line: the body is all there is to read
-                self._add_text(part, is_html=False)
-        elif media_type in ("text/plain", "text/html") and not attached:
-            self._add_text(part, is_html=media_type == "text/html")
+        if media_type in ("text/plain", "text/html") and disposition[:10].lower() != b"attachment":
+            self._add_text(part, declared.codec, is_html=media_type == "text/html")
+        elif media_type.startswith("multipart/"):
+            self._visit_multipart(part, declared, depth)
         else:
-            self.attachments.append(Attachment(media_type, read_filename(part.fields)))
-            if media_type == "message/rfc822":
-                self._visit_forwarded(part, depth + 1)
+            name = read_parameters(disposition).get(b"filename") or declared.parameters.get(b"name")
+            self.attachments.append(Attachment(media_type, decode_words(name) if name else ""))
+            self._open(part, media_type, declared.codec, depth)
 
-    def _visit_forwarded(self, part: Part, depth: int) -> None:
-        fields, raw, start, end = part
-        if _transfer_decoder(fields):
-            raw = self._body(part)
-            start, end = 0, len(raw)
-        forwarded = self._split(raw, start, end)
-        self.texts.append(Text(read_subject(forwarded.fields)))
-        self._visit(forwarded, depth)
+    def _visit_multipart(self, part: Part, declared: _ContentType, depth: int) -> None:
+        boundary = declared.parameters.get(b"boundary")
+        children = list(self._children(part, boundary)) if boundary else []
+        if not children:  # no boundary line: the body is all there is to read
+            self._add_text(part, declared.codec, is_html=False)
+        elif len(children) == 2 and _is_wrapper(*children):
+            original = self._enclosed(children[1])
+            if depth == 0:
+                self.original = original.fields
+            self._visit(original, depth + 1)
+        else:
+            is_digest = declared.media_type == "multipart/digest"
+            for child in children:
+                self._visit(child, depth + 1, "message/rfc822" if is_digest else "text/plain")
 
-    def _children(self, part: Part) -> Iterator[Part]:
-        fields, raw, start, end = part
-        boundary = _BOUNDARY.search(fields[b"content-type"])
-        if not boundary:
-            return
-        delimiter = b"\n--" + (boundary[1] or boundary[2]).rstrip()
-        opened, position = None, max(start - 1, 0)
-        while (found := raw.find(delimiter, position, end)) >= 0:
-            if self._boundaries_left <= 0 or self._bytes_left <= 0:
-                break
-            self._boundaries_left -= 1
-            position = found + len(delimiter)
-            if line := _AFTER_BOUNDARY.match(raw, position, end):
-                if opened is not None:
-                    yield self._split(raw, opened, max(opened, found))
-                if line[1]:
-                    return
-                opened = line.end()
-        if opened is not None:  # no closing boundary, or no budget to look for it
-            yield self._split(raw, opened, end)
+    def _open(self, part: Part, media_type: str, codec: str | None, depth: int) -> None:
+        """Read an attachment of a kind that mail programs show in place."""
+        if media_type in _MESSAGES:
+            forwarded = self._enclosed(part)
+            self.texts.append(Text(decode_words(forwarded.fields.get(b"subject", b""))))
+            self._visit(forwarded, depth + 1)
+        elif media_type in _CALENDARS:
+            self.texts += map(Text._make, shown_properties(self._body(part), codec))
+        elif media_type in _SMIME and (content := signed_content(self._body(part))):
+            self._visit(self._message(content, 0, len(content)), depth + 1)
 
-    def _split(self, raw: bytes, start: int, end: int) -> Part:
-        part = split_part(raw, start, end)
-        self._bytes_left -= part.start - start
-        return part
+    def _enclosed(self, part: Part) -> Part:
+        if encoding_of(part.fields):
+            body = self._body(part)
+            return self._message(body, 0, len(body))
+        return self._message(part.raw, part.start, part.end)
 
-    def _add_text(self, part: Part, is_html: bool) -> None:
-        charset = _CHARSET.search(part.fields.get(b"content-type", b""))
-        text = _decode(self._body(part), charset[1].lower() if charset else b"utf-8")
-        self.texts.append(Text(text.replace("\r", "").removeprefix("\ufeff"), is_html))
+    def _message(self, raw: bytes, start: int, end: int) -> Part:
+        message = self._split(raw, start, end)
+        return message if message.fields else Part({}, raw, start, end)  # text with no header
+
+    def _add_text(self, part: Part, codec: str | None, is_html: bool) -> None:
+        body = self._body(part)
+        if is_html and not codec:
+            codec = codec_of_html(body)
+        self.texts.append(Text(decode(body, codec).replace("\r", ""), is_html))
 
     def _body(self, part: Part) -> bytes:
-        body = part.raw[part.start : min(part.end, part.start + max(self._bytes_left, 0))]
-        self._bytes_left -= len(body)
-        decoder = _transfer_decoder(part.fields)
-        return decoder(body) if decoder else body
+        body, encoding = self._take_body(part), encoding_of(part.fields)
+        return decode_body(body, encoding) if encoding else body
 
 
-def _transfer_decoder(fields: Fields) -> Callable[[bytes], bytes] | None:
-    encoding = fields.get(b"content-transfer-encoding", b"").lower()
-    if encoding.startswith(b"quoted-printable"):
-        return binascii.a2b_qp
-    return _from_base64 if encoding.startswith(b"base64") else None
+@lru_cache(maxsize=256)
+def _content_type(value: bytes) -> _ContentType:
+    declared = _MEDIA_TYPE.match(without_comments(value))
+    parameters = read_parameters(value)
+    return _ContentType(
+        b"/".join(declared.groups()).decode().lower() if declared else "",
+        codec_named(parameters.get(b"charset", b"")),
+        parameters,
+    )
 
 
-def _from_base64(body: bytes) -> bytes:
-    """Decode as much as there is, leaving out the footer that a mailing list may have added."""
-    if footer := _PROSE_LINE.search(b"\n" + body):
-        encoded = body[: footer.start()]
-        if not encoded.strip():
-            return body  # it was never encoded
-        body = encoded
-    digits = body.translate(None, _NOT_BASE64).partition(b"=")[0]
-    whole = digits[:-1] if len(digits) % 4 == 1 else digits
-    return binascii.a2b_base64(whole + b"==")
+def _is_wrapper(report: Part, original: Part) -> bool:
+    """Whether these are a report and the message it is about, as SpamAssassin and Amavis mark them.
 
-
-def _decode(body: bytes, charset: bytes) -> str:
-    """Decode by the declared charset, under the names that mail programs use, or else as UTF-8."""
-    if charset not in _READ_AS_UTF8:
-        parsed = parse_email(b"Content-Type: text/plain; charset=%s\n\n%s" % (charset, body))
-        if not parsed.warnings:
-            return parsed.text_plain[0]
-    return body.decode(errors="replace")
+    Anyone can set the mark, so the text that would be left out must also look like a report.
+    """
+    marked = _content_type(original.fields.get(b"content-type", b""))
+    if marked.parameters.get(b"x-spam-type", b"").lower() != b"original":
+        return False
+    kind = _content_type(report.fields.get(b"content-type", b"")).media_type
+    text = report.raw[report.start : min(report.end, report.start + _REPORT_BYTES)]
+    if encoding := encoding_of(report.fields):
+        text = decode_body(text, encoding)
+    return kind in ("", "text/plain") and _REPORT.search(text) is not None

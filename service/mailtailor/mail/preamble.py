@@ -2,10 +2,13 @@
 
 import re
 
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?")
+_PREAMBLE = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?"
+    rb"(?:(?i:Microsoft Mail Internet Headers Version) [\d.]++\s*+)?"
+)
 
 
 def header_start(raw: bytes) -> int:
-    """The position after a byte-order mark, blank lines and an mbox separator."""
+    """The position after a byte-order mark, blank lines, an mbox separator and Outlook's banner."""
     preamble = _PREAMBLE.match(raw)
     return preamble.end() if preamble else 0

@@ -1,0 +1,1 @@
+"""HTML as its recipient sees it."""
