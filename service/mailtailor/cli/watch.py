@@ -16,12 +16,13 @@ from mailtailor.cli.output import note, say
 from mailtailor.errors import Exit, Failure
 from mailtailor.features.document import Document
 from mailtailor.features.reading import read_messages
-from mailtailor.imap.login import Address, connect
+from mailtailor.imap.login import Address, LoginDeferred, LoginRefused, connect
 from mailtailor.imap.roles import Roles, Rules
 from mailtailor.imap.watcher import Event, Score, Unreadable, Watcher
 from mailtailor.mail.label import Label
 
 LONGEST_PAUSE = 300  # seconds between attempts to reach a server that is down
+PASSWORD_ATTEMPTS = 5  # in a row; many more could have the account locked
 
 
 def watch(
@@ -57,7 +58,7 @@ def watch(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     with suppress(KeyboardInterrupt), history_of(address, f"watch {fold(user)}") as history:
-        pause = None  # trouble at the start is more likely a mistake than an outage
+        has_run, pause, refusals = False, 1, 0
         while True:
             try:
                 with connect(login) as mailbox:
@@ -67,17 +68,24 @@ def watch(
                         return
                     note(_describe(watcher.roles, move_spam))
                     while True:
-                        pause = 1
+                        has_run, pause, refusals = True, 1, 0
                         watcher.wait(interval)
                         watcher.look()
             except Failure as failure:
-                if pause is None or not _may_pass(failure):
+                if isinstance(failure, LoginRefused):
+                    refusals += 1
+                    may_be_renewed = oauth and password_file is not None
+                    goes_on = may_be_renewed or (has_run and refusals < PASSWORD_ATTEMPTS)
+                else:  # other trouble at the start is more likely a mistake than an outage
+                    goes_on = isinstance(failure, LoginDeferred) or (has_run and _may_pass(failure))
+                if once or not goes_on:
                     raise
                 note(f"{failure} Trying again in {pause} s.")
                 time.sleep(pause)
                 pause = min(2 * pause, LONGEST_PAUSE)
             if password_file and password_file.is_file():  # a token may have been renewed
-                login = login_for(address, password_file, oauth, ca_file)
+                with suppress(Failure):  # it is empty while being written
+                    login = login_for(address, password_file, oauth, ca_file)
 
 
 def _may_pass(failure: Failure) -> bool:
@@ -104,8 +112,9 @@ class _UsersFilter:
             note(f"Scored, but not stored: {error}")
         return Score(item["id"], item["score"], item["verdict"])
 
-    def learn(self, message: bytes, folder: str, label: Label) -> None:
-        self._post("mailbox", message, folder=folder, label=label)
+    def learn(self, message: bytes, folder: str, label: Label, is_sure: bool) -> None:
+        meaning = {"label": label} if is_sure else {f"{label}_folder": folder}
+        self._post("mailbox", message, folder=folder, **meaning)
 
     def _post(self, route: str, message: bytes, **query: str) -> Any:
         headers = {"Content-Type": "message/rfc822"}

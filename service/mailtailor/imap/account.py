@@ -3,14 +3,14 @@
 import hashlib
 import re
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
+from mailtailor.imap.client import Client, Refusal, may_be_refused
 from mailtailor.mail.containers.items import MIB, printable
 from mailtailor.mail.folders import FolderLabels, is_trash
 
@@ -19,12 +19,10 @@ FETCH_BYTES = 8 * MIB
 SEARCH_MESSAGES = 50_000  # imaplib refuses an answer of more than a megabyte
 
 _UNSELECTABLE = {r"\noselect", r"\nonexistent"}
-_VIEWS_AND_DRAFTS = {r"\all", r"\flagged", r"\important", r"\drafts"}
+_VIEWS = {r"\all", r"\flagged", r"\important"}
 _END_OF_HEADER = re.compile(rb"\n\r?\n")
 
-
-class FolderClosed(IMAPClientError):  # type: ignore[misc]
-    """The server said no, as for lack of rights or space. The connection is still good."""
+Parts = dict[bytes, Any]  # of one message, by the names that FETCH gives them
 
 
 @dataclass(frozen=True)
@@ -37,8 +35,17 @@ class Folder:
 
     @property
     def holds_own_mail(self) -> bool:
-        is_drafts = self.path.lower() in ("drafts", "inbox/drafts")
-        return not (self.is_shared or is_drafts or self.uses & _VIEWS_AND_DRAFTS)
+        return not (self.is_shared or self.is_drafts or self.uses & _VIEWS)
+
+    @property
+    def is_drafts(self) -> bool:
+        is_named = self.path.lower() in ("drafts", "inbox/drafts")
+        return not self.is_shared and (is_named or r"\drafts" in self.uses)
+
+    @property
+    def is_all_mail(self) -> bool:
+        """A view of the other folders. At Gmail, archived mail is here and nowhere else."""
+        return not self.is_shared and r"\all" in self.uses
 
     def is_called(self, name: str) -> bool:
         return name.casefold() in (self.name.casefold(), self.path.casefold())
@@ -65,9 +72,20 @@ class Position(NamedTuple):
 
 class Summary(NamedTuple):
     uid: int
-    size: int
     is_read: bool
+    received: float | None  # by the server's clock; a move does not change it
     header: bytes
+
+    @property
+    def digest(self) -> bytes:
+        return header_digest(self.header)
+
+
+class Withheld(NamedTuple):
+    """A message that exists, but that the server did not hand over. It may do so later."""
+
+    uid: int
+    reason: str
 
 
 def header_digest(message: bytes) -> bytes:
@@ -81,9 +99,19 @@ def header_digest(message: bytes) -> bytes:
 
 
 class Account:
-    def __init__(self, client: IMAPClient) -> None:
-        self._client = client
+    def __init__(self, log_in: Callable[[], Client]) -> None:
+        self._log_in = log_in
+        self._client = log_in()
         self._opened: Folder | None = None
+        self._validity = 0  # of the open folder
+
+    def close(self, *, politely: bool) -> None:
+        """A LOGOUT in the middle of a command would get no answer."""
+        if politely:
+            with suppress(OSError, IMAPClientError):
+                self._client.logout()
+        with suppress(OSError):
+            self._client.shutdown()
 
     @property
     def can_move(self) -> bool:
@@ -98,7 +126,7 @@ class Account:
             listed.append(Folder(name, printable(path), uses, is_shared))
         bins = tuple(f"{folder.path}/" for folder in listed if r"\trash" in folder.uses)
         return [
-            replace(folder, in_trash=is_trash(folder.path) or f"{folder.path}/".startswith(bins))
+            replace(folder, in_trash=_has_trash_name(folder) or f"{folder.path}/".startswith(bins))
             for folder in sorted(listed, key=lambda folder: folder.path)
             if _UNSELECTABLE.isdisjoint(folder.uses)
         ]
@@ -108,7 +136,7 @@ class Account:
         # STATUS is cheaper, but may be stale for the folder that is open.
         status = self._open(folder) if folder == self._opened else {}
         if b"UIDNEXT" not in status:
-            with _may_be_refused():
+            with may_be_refused():
                 status = self._client.folder_status(folder.name, ["UIDVALIDITY", "UIDNEXT"])
         return Position(status[b"UIDVALIDITY"], status[b"UIDNEXT"] - 1)
 
@@ -119,45 +147,46 @@ class Account:
         count = self._open(folder)[b"EXISTS"]
         wanted = ["UID", f"{first}:{last}", "UNDELETED"]
         if min(count, last - first) <= SEARCH_MESSAGES:
-            return sorted(self._client.search(wanted))
+            return sorted(self._search(wanted))
         # From the top down: an expunge meanwhile then makes the windows overlap, not part.
         found: set[int] = set()
         top = "*"
         for bottom in reversed(range(1, count + 1, SEARCH_MESSAGES)):
-            found.update(self._client.search([f"{bottom}:{top}", *wanted]))
+            found.update(self._search([f"{bottom}:{top}", *wanted]))
             top = str(bottom)
         return sorted(found)
 
-    def summaries(self, folder: Folder, uids: Sequence[int]) -> Iterator[Summary]:
+    def summaries(self, folder: Folder, uids: Sequence[int]) -> Iterator[Summary | Withheld]:
+        """One for each UID that is still there."""
+        items = ["FLAGS", "INTERNALDATE", "BODY.PEEK[HEADER]"]
         for start in range(0, len(uids), FETCH_MESSAGES):
-            self._keep_open(folder)
-            some = uids[start : start + FETCH_MESSAGES]
-            found = self._client.fetch(some, ["RFC822.SIZE", "FLAGS", "BODY.PEEK[HEADER]"])
-            for uid, parts in sorted(found.items()):
-                if header := parts.get(b"BODY[HEADER]"):  # NIL once another client expunged it
-                    yield Summary(uid, parts[b"RFC822.SIZE"], rb"\Seen" in parts[b"FLAGS"], header)
+            for uid, parts in self._fetch(folder, uids[start : start + FETCH_MESSAGES], items):
+                if isinstance(parts, Withheld):
+                    yield parts
+                    continue
+                is_read, date = rb"\Seen" in parts.get(b"FLAGS", ()), parts.get(b"INTERNALDATE")
+                yield Summary(uid, is_read, date and date.timestamp(), parts[b"BODY[HEADER]"])
 
     def messages(
         self, folder: Folder, uids: Sequence[int], largest: int
-    ) -> Iterator[tuple[int, bytes | None]]:
+    ) -> Iterator[tuple[int, bytes | Withheld | None]]:
         """Each UID that is still there, with its message or, past `largest` bytes, None."""
         for start in range(0, len(uids), FETCH_MESSAGES):
-            self._keep_open(folder)
-            found = self._client.fetch(uids[start : start + FETCH_MESSAGES], ["RFC822.SIZE"])
-            sizes = {uid: parts.get(b"RFC822.SIZE", 0) for uid, parts in sorted(found.items())}
+            sizes, some = {}, uids[start : start + FETCH_MESSAGES]
+            for uid, parts in self._fetch(folder, some, ["RFC822.SIZE"]):
+                if isinstance(parts, Withheld):
+                    yield uid, parts
+                elif parts[b"RFC822.SIZE"] > largest:
+                    yield uid, None
+                else:
+                    sizes[uid] = parts[b"RFC822.SIZE"]
             for group in _groups(sizes):
-                self._keep_open(folder)
-                small = [uid for uid in group if sizes[uid] <= largest]
-                found = self._client.fetch(small, ["BODY.PEEK[]"])
-                for uid in group:
-                    if sizes[uid] > largest:
-                        yield uid, None
-                    elif (data := found.get(uid, {}).get(b"BODY[]")) is not None:
-                        yield uid, data
+                for uid, parts in self._fetch(folder, group, ["BODY.PEEK[]"]):
+                    yield uid, parts if isinstance(parts, Withheld) else parts[b"BODY[]"]
 
     def move(self, folder: Folder, uid: int, target: Folder) -> None:
         self._opened = None
-        with _may_be_refused():
+        with may_be_refused():
             self._client.select_folder(folder.name)
             self._client.move([uid], target.name)
 
@@ -170,15 +199,47 @@ class Account:
         while self.end(folder) == seen and (left := deadline - time.monotonic()) > 0:
             if not self._client.has_capability("IDLE"):
                 time.sleep(left)
-            elif self._hears_news(min(left, round_seconds)):
+            elif self._client.hears_news(min(left, round_seconds)):
                 return
             round_seconds *= 4
 
-    def _hears_news(self, seconds: float) -> bool:
-        self._client.idle()
-        news = self._client.idle_check(timeout=seconds)
-        self._client.idle_done()
-        return bool(news)
+    def _fetch(
+        self, folder: Folder, uids: Sequence[int], items: list[str]
+    ) -> Iterator[tuple[int, Parts | Withheld]]:
+        """Together, and then singly those for which the last of `items` did not come."""
+        needed = items[-1].replace(".PEEK", "").encode()
+        together, reason = self._ask(folder, uids, items)
+        for uid in uids:
+            found = together
+            if _lacks(found.get(uid), needed) and len(uids) > 1:
+                found, reason = self._ask(folder, [uid], items)
+            if not _lacks(found.get(uid), needed):
+                yield uid, found[uid]
+            elif self.uids(folder, uid, uid):  # else another client has just removed it
+                yield uid, Withheld(uid, reason)
+
+    def _ask(
+        self, folder: Folder, uids: Sequence[int], items: list[str]
+    ) -> tuple[dict[int, Parts], str]:
+        """What came, and why the rest did not."""
+        self._keep_open(folder)
+        try:
+            with may_be_refused():
+                return self._client.fetch(uids, items), "the server sent nothing for it"
+        except Refusal as error:
+            return {}, f"the server refused it ({error})"
+        except (IMAPClientAbortError, OSError):
+            # Dovecot hangs up on a message that it cannot read.
+            validity = self._validity
+            self.close(politely=False)
+            self._client = self._log_in()
+            if self._open(folder)[b"UIDVALIDITY"] != validity:
+                raise
+            return {}, "the server broke off when asked for it"
+
+    def _search(self, criteria: list[str]) -> list[int]:
+        with may_be_refused():
+            return list(self._client.search(criteria))
 
     def _keep_open(self, folder: Folder) -> None:
         if folder != self._opened:
@@ -186,9 +247,9 @@ class Account:
 
     def _open(self, folder: Folder) -> dict[bytes, int]:
         self._opened = None
-        with _may_be_refused():
+        with may_be_refused():
             status = self._client.select_folder(folder.name, readonly=True)
-        self._opened = folder
+        self._opened, self._validity = folder, status[b"UIDVALIDITY"]
         return dict(status)
 
     def _shared_prefixes(self) -> tuple[str, ...]:
@@ -198,14 +259,16 @@ class Account:
         return tuple(prefix for prefix, _ in [*(others or ()), *(public or ())] if prefix)
 
 
-@contextmanager
-def _may_be_refused() -> Iterator[None]:
-    try:
-        yield
-    except IMAPClientAbortError:
-        raise
-    except IMAPClientError as error:
-        raise FolderClosed(str(error)) from error
+def _has_trash_name(folder: Folder) -> bool:
+    """The server's mark outranks the folder's own name, which may mean both."""
+    is_marked = not folder.uses.isdisjoint({r"\junk", r"\sent"})
+    return is_trash(folder.path.rpartition("/")[0] if is_marked else folder.path)
+
+
+def _lacks(parts: Parts | None, name: bytes) -> bool:
+    """Microsoft 365 may answer OK with no such part, with NIL, or with an empty one."""
+    value = parts.get(name) if parts else None
+    return value is None or (isinstance(value, bytes) and (not value or value.isspace()))
 
 
 def _groups(sizes: dict[int, int]) -> Iterator[list[int]]:

@@ -2,17 +2,18 @@
 
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 
 from mailtailor.errors import Exit, Failure
 from mailtailor.imap.account import Account
+from mailtailor.imap.authentication import broke_off, is_for_now, log_in
+from mailtailor.imap.client import Client
 
 PORTS = {"imaps": 993, "imap": 143}
 TIMEOUT_SECONDS = 120
@@ -27,6 +28,14 @@ class ImapUnavailable(ImapError):
 
     def __init__(self, message: str) -> None:
         super().__init__(message, Exit.UNREACHABLE)
+
+
+class LoginRefused(ImapError):
+    """The password or token was not accepted."""
+
+
+class LoginDeferred(ImapUnavailable):
+    """The server is there, but takes no login for now."""
 
 
 def is_imap_url(text: str) -> bool:
@@ -87,48 +96,51 @@ def connect(login: Login) -> Iterator[Account]:
     except OSError as error:
         raise ImapError(f"{login.ca_file} holds no certificate in PEM form") from error
     try:
-        with IMAPClient(
-            address.host,
-            address.port,
-            ssl=address.scheme == "imaps",
-            ssl_context=context,
-            timeout=TIMEOUT_SECONDS,
-        ) as client:
-            try:
-                _authenticate(client, login, context)
-                yield Account(client)
-            except KeyboardInterrupt:
-                with suppress(OSError):  # a LOGOUT in the middle of a command gets no answer
-                    client.shutdown()
-                raise
+        account = Account(lambda: _logged_in(login, context))
+        try:
+            yield account
+        except BaseException:
+            account.close(politely=False)
+            raise
+        account.close(politely=True)
     except ssl.SSLCertVerificationError as error:
         raise ImapError(
             f"the certificate of {server} is not trusted ({error.verify_message}): "
             "use the name that it was issued for, or give your own authority with --ca-file"
         ) from error
     except LoginError as error:
-        if isinstance(error.__context__, IMAPClient.AbortError) or "[UNAVAILABLE]" in str(error):
-            raise ImapUnavailable(f"{server} cannot check logins now: {error}") from error
-        raise ImapError(f"{server} refused the login of {address.login}: {error}") from error
+        if is_for_now(error):
+            raise LoginDeferred(f"{server} takes no login for now: {error}") from error
+        if broke_off(error):
+            raise ImapUnavailable(f"{server} broke off the login: {error}") from error
+        advice = ". The token may have expired" if login.is_token else ""
+        raise LoginRefused(
+            f"{server} refused the login of {address.login}: {str(error).rstrip('.')}{advice}."
+        ) from error
     except (OSError, IMAPClientError) as error:
         if getattr(error, "reason", None) == "WRONG_VERSION_NUMBER":
             raise ImapError(
                 f"{server} does not start with TLS: use imap:// for STARTTLS"
             ) from error
-        raise ImapUnavailable(f"IMAP with {server} failed: {error}") from error
+        # A busy server may also say so in its greeting, or only after the login.
+        is_busy = isinstance(error, IMAPClientError) and is_for_now(error)
+        kind = LoginDeferred if is_busy else ImapUnavailable
+        raise kind(f"IMAP with {server} failed: {error}") from error
 
 
-def _authenticate(client: IMAPClient, login: Login, context: ssl.SSLContext) -> None:
-    name = login.address.login
-    if login.address.scheme == "imap":
-        if not client.has_capability("STARTTLS"):
-            raise ImapError(f"{login.address.host} offers no STARTTLS, so no password was sent")
-        client.starttls(context)
-    if login.is_token:
-        client.oauth2_login(name, login.secret)
-    elif client.has_capability("AUTH=PLAIN"):
-        client.plain_login(name, login.secret)
-    elif (name + login.secret).isascii():
-        client.login(name, login.secret)
-    else:
-        raise ImapError(f"{login.address.host} takes only ASCII in a login and password")
+def _logged_in(login: Login, context: ssl.SSLContext) -> Client:
+    address = login.address
+    is_tls = address.scheme == "imaps"
+    with ExitStack() as on_failure:
+        client: Client = on_failure.enter_context(
+            Client(
+                address.host, address.port, ssl=is_tls, ssl_context=context, timeout=TIMEOUT_SECONDS
+            )
+        )
+        if not is_tls:
+            if not client.has_capability("STARTTLS"):
+                raise ImapError(f"{address.host} offers no STARTTLS, so no password was sent")
+            client.starttls(context)
+        log_in(client, address.login, login.secret, is_token=login.is_token)
+        on_failure.pop_all()
+    return client

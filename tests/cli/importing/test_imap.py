@@ -45,15 +45,15 @@ def test_only_new_uids_are_read(commands, owner, account):
 def test_an_import_resumes_after_the_last_stored_batch(commands, owner, account, monkeypatch):
     owner.put("INBOX", *map(letter, range(5)))
     monkeypatch.setattr(accounts, "BATCH_MESSAGES", 2)
-    send = accounts._send
+    send = accounts._Import._send
 
-    def send_until_interrupted(account, folder, uids, *rest):
+    def send_until_interrupted(self, folder, uids):
         if 3 in uids:
             raise KeyboardInterrupt
-        send(account, folder, uids, *rest)
+        return send(self, folder, uids)
 
     with monkeypatch.context() as patch:
-        patch.setattr(accounts, "_send", send_until_interrupted)
+        patch.setattr(accounts._Import, "_send", send_until_interrupted)
         assert totals(commands.imported(*account, expect=130)) == (2, 0)
     assert totals(commands.imported(*account)) == (3, 0)
 
@@ -94,7 +94,11 @@ def test_starttls_and_a_token_from_a_file(commands, owner, imap_server, tmp_path
     url = f"imap://{commands.user}@{HOST}:{imap_server.imap_port}"
     options = ["--ca-file", imap_server.certificate, "--password-file", tmp_path / "token"]
     assert totals(commands.imported(url, *options, "--oauth")) == (1, 0)
-    logins = [line for line in imap_server.log().splitlines() if "method=XOAUTH2" in line]
+    logins = [
+        line
+        for line in imap_server.log().splitlines()
+        if f"<{commands.user}>, method=XOAUTH2" in line
+    ]
     assert [", TLS," in line for line in logins] == [True]
 
 

@@ -1,5 +1,7 @@
-import json
+import sqlite3
 import subprocess
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -19,19 +21,6 @@ PILLS = letter(
     "Click here for your FREE offer! Money back guarantee. NewTask now and receive cash, lowest "
     "mortgage rates, credit and insurance. To be removed from our mailing list click below.",
 ).replace(b"Ada <ada@example.org>", b"offers@example.com")
-
-
-@pytest.fixture
-def watch(commands, account):
-    """Catches up, and gives what it did. The first look, which only takes stock, is done."""
-
-    def look(*options, expect=0):
-        arguments = ["watch", *account, "--user", commands.user, "--once", "--json", *options]
-        events = map(json.loads, commands.run(*arguments, expect=expect).out.splitlines())
-        return [(e["action"], e.get("subject"), e.get("label", e.get("verdict"))) for e in events]
-
-    assert look() == []
-    return look
 
 
 def test_by_default_it_only_reports(commands, owner, watch):
@@ -122,6 +111,43 @@ def test_what_a_filter_delivers_to_junk_teaches_nothing_until_it_is_rescued(owne
     assert watch() == [("learned", "Lunch", "ham")]
 
 
+def test_what_the_server_files_without_a_mark_is_nobodys_label(commands, owner, account, watch):
+    owner.put(JUNK, LUNCH)
+    assert watch() == []
+    commands.imported(*account)
+    assert commands.stored("label") == {"Lunch": None}
+    owner.move("Lunch", JUNK, "INBOX")
+    assert watch() == [("learned", "Lunch", "ham")]
+
+
+def test_mail_that_was_never_scored_is_the_owners_if_it_lay_elsewhere(commands, owner, watch):
+    owner.put("Lists", LUNCH)
+    watch()
+    owner.move("Lunch", "Lists", JUNK)
+    owner.client.append(JUNK, PILLS, msg_time=datetime.now(UTC) - timedelta(days=1))
+    assert watch() == [("learned", "Lunch", "spam"), ("learned", "Pills", "spam")]
+    assert commands.stored("label_source") == {"Lunch": "person", "Pills": "person"}
+
+
+def test_mail_that_may_have_passed_unseen_counts_as_its_folder_does(commands, owner, watch):
+    owner.put("INBOX", PILLS)
+    owner.move("Pills", "INBOX", JUNK)
+    assert watch() == [("learned", "Pills", "spam")]
+    assert commands.stored("label_source") == {"Pills": "folder"}
+    owner.put(JUNK, LUNCH)
+    assert watch() == []
+
+
+def test_a_history_from_before_looks_were_kept_goes_on(commands, owner, watch):
+    owner.put("INBOX", PILLS)
+    watch()
+    with closing(sqlite3.connect(commands.folder / "imap.db")) as history:
+        history.executescript("DROP TABLE looks; DROP TABLE withheld")
+    owner.move("Pills", "INBOX", JUNK)
+    owner.put("INBOX", LUNCH)
+    assert watch() == [("scored", "Lunch", "ham"), ("learned", "Pills", "spam")]
+
+
 def test_a_move_in_two_steps(owner, watch):
     owner.put(JUNK, PILLS)
     watch()
@@ -132,7 +158,9 @@ def test_a_move_in_two_steps(owner, watch):
 
 
 def test_spam_that_is_sent_again_is_no_rescue(commands, owner, watch):
-    owner.put(JUNK, b"Received: on Monday\nMessage-ID: <1@example.com>\n" + PILLS)
+    owner.put("INBOX", b"Received: on Monday\nMessage-ID: <1@example.com>\n" + PILLS)
+    watch()
+    owner.move("Pills", "INBOX", JUNK)
     watch()
     owner.move("Pills", JUNK, TRASH)
     owner.put("INBOX", b"Received: on Friday\nMessage-ID: <1@example.com>\n" + PILLS)
@@ -141,7 +169,9 @@ def test_spam_that_is_sent_again_is_no_rescue(commands, owner, watch):
 
 
 def test_renaming_junk_rescues_nothing(commands, owner, watch):
-    owner.put(JUNK, PILLS)
+    owner.put("INBOX", PILLS)
+    watch()
+    owner.move("Pills", "INBOX", JUNK)
     watch()
     owner.client.rename_folder(JUNK, "Last year")
     assert watch() == watch() == []
@@ -154,7 +184,9 @@ def test_an_unreadable_message_holds_nothing_up(owner, watch):
 
 
 def test_nothing_is_lost_while_the_service_is_down(owner, watch):
-    owner.put(JUNK, LUNCH)
+    owner.put("INBOX", LUNCH)
+    watch()
+    owner.move("Lunch", "INBOX", JUNK)
     assert watch("--url", f"http://127.0.0.1:{free_ports(1)[0]}", expect=3) == []
     assert watch() == [("learned", "Lunch", "spam")]
 
