@@ -6,6 +6,7 @@ import pytest
 
 from mailtailor.store.database import now
 from mailtailor.training import queue, run
+from mailtailor.training.methods.registry import learn
 from tests.support.made_up import about
 
 MAIL = about("garden", "meeting", count=30) + about("offer", "casino", count=20)
@@ -87,3 +88,34 @@ def test_a_failed_base_model_waits_to_be_asked_for_again(api, after, monkeypatch
     api.upload("alice", MAIL)
     tasks = api.ok("GET", f"/v1/jobs/{api.train()['id']}/tasks")["items"]
     assert [task["user"] for task in tasks] == [None, "alice"]
+
+
+@pytest.fixture
+def queued(api, after, monkeypatch):
+    """An automatic job that waits to train Alice's third model."""
+    api.upload("alice", MAIL[1:])
+    api.train(method="nbm")
+    api.train(method="svm")
+    api.upload("alice", MAIL[:1])
+    monkeypatch.setattr(queue, "now", lambda: now() + timedelta(hours=2))
+    return {"id": queue.queue_retrainings(api.service)}
+
+
+@pytest.mark.parametrize("is_running", [False, True])
+def test_a_rollback_holds_against_a_training_on_its_way(api, queued, monkeypatch, is_running):
+    def roll_back():
+        api.ok("POST", "/v1/users/alice/models/1/activate")
+
+    if is_running:
+        monkeypatch.setattr(run, "learn", lambda *given: (learn(*given), roll_back())[0])
+    else:
+        roll_back()
+    assert api.finished(queued)["state"] == "cancelled"
+    assert model_of(api)["version"] == 1
+
+
+def test_a_request_is_never_answered_with_an_automatic_job(api, queued):
+    job = api.ok("POST", "/v1/trainings", json={"users": ["alice"], "method": "svm"})
+    assert not job["automatic"]
+    api.ok("POST", "/v1/users/alice/models/1/activate")
+    assert api.finished(job)["state"] == "succeeded"
