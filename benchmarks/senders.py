@@ -15,7 +15,7 @@ from statistics import median
 
 from server import Deliverer, Server, serving
 
-CORRESPONDENTS, RULES, REQUESTS = 10_000, 1000, 1500
+CORRESPONDENTS, RULES, REQUESTS = 10_000, 1000, 1000
 USERS = ("plain", "known")
 EXAMPLES = Path(__file__).parents[1] / "examples" / "mailbox.mbox"
 TRANSPORT = (

@@ -76,6 +76,7 @@ def test_no_kind_of_trash_or_junk_teaches_ham(server, user, owner):
 
 def test_an_upload_of_what_a_filter_had_filed_teaches_nothing(server, user, owner):
     owner.put("Junk", b"X-Spam-Flag: YES\n" + SPAM)
+    owner.put("Junk", b"X-Spam: Yes\n" + SPAM)
     assert labels_of(server.api, user) == []
 
 

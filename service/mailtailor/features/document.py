@@ -67,7 +67,6 @@ class Document:
     subject: str = ""
     date: datetime | None = None
     folder: str | None = None
-    called_spam: bool = False  # by mailtailor, as its header shows
     label: Label | None = None  # only svmlight rows and the starter corpus state their own
 
 

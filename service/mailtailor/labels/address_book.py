@@ -49,12 +49,12 @@ class AddressBook:
     def trust_in(self, mail: Origin) -> Literal["reply", "correspondent"] | None:
         if not (self.correspondents or self.sent_ids) or "@" not in mail.sender:
             return None
-        address = fold(mail.sender)
+        address, cites = fold(mail.sender), mail.cites
         sender = digests.of_text(address)
-        if address in self.own or sender in self.reported:
+        is_reply = bool(cites) and any(cited in self.sent_ids for cited in digests.unpack(cites))
+        if not is_reply and sender not in self.correspondents:
             return None
-        is_reply = any(cited in self.sent_ids for cited in digests.unpack(mail.cites))
-        if not (is_reply or sender in self.correspondents) or mail.forged:
+        if address in self.own or sender in self.reported or mail.forged:
             return None
         return "reply" if is_reply else "correspondent"
 

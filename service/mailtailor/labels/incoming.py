@@ -48,4 +48,5 @@ class Incoming:
 
     @property
     def cites(self) -> bytes:
-        return digests.pack(map(digests.of_text, correspondence.cited_ids(self.head)))
+        cited = correspondence.cited_ids(self.head)
+        return digests.pack(map(digests.of_text, cited)) if cited else b""

@@ -11,11 +11,12 @@ MAX_RECIPIENTS = 10_000
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
 _MESSAGE_ID = re.compile(r"<([^<>\s]++)>")
 _QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)|\((?:[^()\\]|\\.)*+\)?')
+_USUAL_MAILBOX = re.compile(r'[^@"(<]*+(?:"[^@"\\]*+" ?)?<([^\s<>]++)>')
 _BETWEEN_ADDRESSES = re.compile(r"[ \t,;:<>()]+")
 _AUTHSERV_ID = re.compile(r'(?:\([^()]*+\)|\s)*+"?([^\s;("]*+)')
-_DMARC_FAILURE = re.compile(
-    r";(?:\([^();]*+\)|\s)*+dmarc(?:/1)?\s*+=\s*+(?:fail|quarantine|reject)\b", re.IGNORECASE
-)
+_FAILURE = r"dmarc(?:/1)?\s*+=\s*+(?:fail|quarantine|reject)\b"
+_FAILURE_ANYWHERE = re.compile(_FAILURE.encode())
+_DMARC_FAILURE = re.compile(r";(?:\([^();]*+\)|\s)*+" + _FAILURE)
 _AUTOMATIC = re.compile(
     rb"\n(?:auto-submitted[ \t]*+:\s*+(?!no\b)|x-auto(?:reply|respond)[ \t]*+:"
     rb"|precedence[ \t]*+:\s*+(?:auto[_-]reply|bulk|junk)|return-path[ \t]*+:\s*+<>"
@@ -57,6 +58,8 @@ def own_id(head: bytes) -> str | None:
 
 def cited_ids(head: bytes) -> list[str]:
     """The Message-IDs of what it answers."""
+    if b"\nreferences" not in head and b"\nin-reply-to" not in head:
+        return []
     return _ids(_values(_REFERENCES, head) + _values(_IN_REPLY_TO, head))[-MAX_CITED:]
 
 
@@ -68,7 +71,10 @@ def is_automatic(head: bytes) -> bool:
 def is_only_from(head: bytes, address: str) -> bool:
     """Whether From holds just this address, and as an address: DMARC judges nothing else."""
     values = _values(_FROM, head)
-    return len(values) == 1 and set(_addresses(values)) == {address}
+    if len(values) != 1:
+        return False
+    usual = _USUAL_MAILBOX.fullmatch(values[0])
+    return usual[1] == address if usual else set(_addresses(values)) == {address}
 
 
 def failed_dmarc(head: bytes, authserv_ids: Collection[str]) -> bool:
@@ -77,7 +83,9 @@ def failed_dmarc(head: bytes, authserv_ids: Collection[str]) -> bool:
     A pass is never read, so a sender who writes one in the host's name gains nothing. Nor is the
     field parsed as a whole: it quotes the sender, who could make it malformed.
     """
-    return bool(authserv_ids) and any(
+    if not authserv_ids or not _FAILURE_ANYWHERE.search(head):
+        return False
+    return any(
         (host := _AUTHSERV_ID.match(value))
         and host[1] in authserv_ids
         and _DMARC_FAILURE.search(value)

@@ -17,6 +17,7 @@ from tests.support.containers import (
     zip_of,
 )
 from tests.support.delivery import as_addressed
+from tests.support.made_up import message
 
 MAILDIR = {
     "Maildir/cur/1:2,S": letter("Lunch"),
@@ -245,3 +246,11 @@ def test_mistakes_in_the_command(commands, arguments, cause):
     printed = commands.run("import", *arguments, expect=2)
     assert cause in printed.err
     assert "hunter2" not in printed.err
+
+
+def test_the_report_counts_only_the_labels_that_were_given(commands, tmp_path):
+    (junk := tmp_path / "Junk").mkdir()
+    (junk / "1.eml").write_bytes(message("pills"))
+    (junk / "2.eml").write_bytes(b"X-Spam-Status: Yes, tests=MAILTAILOR_SPAM\n" + message("code"))
+    rows = commands.imported(tmp_path)["folders"]
+    assert [(row["label"], row["added"]) for row in rows] == [("spam", 1), (None, 1)]

@@ -14,7 +14,7 @@ PLACES_SHOWN = 10  # for each reason
 class Origin(NamedTuple):
     name: str  # of the user or corpus
     folder: str | None
-    label: str | None  # that the folder or --label stands for
+    label: str | None  # that the folder or --label gave these messages
 
 
 @dataclass

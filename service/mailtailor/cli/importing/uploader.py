@@ -120,5 +120,12 @@ class Uploader:
 
     def _count(self, receipt: dict[str, Any], folder: str | None, meaning: str | None) -> None:
         label = None if self.plan.label == "none" else self.plan.label or meaning
-        counts = Counts(receipt["added"], receipt["duplicates"], receipt["relabelled"])
-        self.report.count(Origin(self.name, folder, label), counts)
+        withheld = Counts(**receipt["label_withheld"])
+        added, known = (
+            receipt["added"] - withheld.added,
+            receipt["duplicates"] - withheld.duplicates,
+        )
+        labelled = Counts(added, known, min(receipt["relabelled"], known))
+        withheld.relabelled = receipt["relabelled"] - labelled.relabelled
+        self.report.count(Origin(self.name, folder, label), labelled)
+        self.report.count(Origin(self.name, folder, None), withheld)
