@@ -38,6 +38,7 @@ _RUN_TOGETHER = re.compile(rb"(?=.+?(?:From|Subject): )[^\r\n\0]*+")
 class Entry(NamedTuple):
     content: Document | Unreadable
     raw: bytes = b""  # of mail only
+    source: str = ""  # its file and its place in that, if the upload names one
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class Upload:
                 yield from _rows(file) if self.is_svmlight else _mail(file, settings)
             except (containers.NotMail, containers.TooLarge) as error:
                 if len(self.files) > 1:
-                    yield [Entry(Unreadable(f"{printable(file.name)}: {error}"))]
+                    yield [Entry(Unreadable(str(error)).at(printable(file.name)))]
                 elif isinstance(error, containers.TooLarge):
                     raise errors.TooLarge(f"The upload is refused: {error}.") from error
                 else:
@@ -174,7 +175,7 @@ def _entries(items: list[RawMessage | Skipped], file: File, settings: Settings) 
     entries = []
     for item in items:
         if isinstance(item, Skipped):
-            entries.append(Entry(Unreadable(f"{item.source}: {item.reason}")))
+            entries.append(Entry(Unreadable(item.reason).at(item.source)))
             continue
         # The receipt's index says as much as a bare "message 3".
         source = "" if _NUMBERED.fullmatch(item.source) else item.source
@@ -185,9 +186,7 @@ def _entries(items: list[RawMessage | Skipped], file: File, settings: Settings) 
 
 
 def _entry(content: Document | Unreadable, raw: bytes, source: str) -> Entry:
-    if source and isinstance(content, Unreadable):
-        content = Unreadable(f"{source}: {content.reason}")
-    return Entry(content, raw)
+    return Entry(content.at(source) if isinstance(content, Unreadable) else content, raw, source)
 
 
 def _rows(file: File) -> Iterator[list[Entry]]:

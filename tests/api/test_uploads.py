@@ -75,6 +75,12 @@ def test_bad_input_names_its_cause_and_creates_nobody(api, request_, cause):
     assert api.ok("GET", "/v1/users")["items"] == []
 
 
+def test_mail_that_a_corpus_skips_is_named_by_its_file(api):
+    files = [("spam", ("a.eml", MAIL[0])), ("files", ("b.eml", MAIL[1]))]
+    [skip] = api.ok("POST", "/v1/corpora/ours/messages", files=files)["skipped"]
+    assert skip["reason"].startswith("b.eml: it has no label")
+
+
 def test_svmlight_and_mail_never_share_a_user_or_a_corpus(api):
     api.upload("alice", MAIL)
     api.add_public_mail()

@@ -72,7 +72,7 @@ def evaluate_mail(service: Service, user: User, upload: Upload, how: LabelRules)
             (Incoming(content, raw, service.settings.authserv_ids, how.dmarc_failed), label)
             if isinstance(content, Document) and (label := how.label_of(content))
             else None
-            for content, raw in entries
+            for content, raw, _ in entries
         ]
         for entries in upload.batches(service.settings)
     )

@@ -1,12 +1,11 @@
 """Adding mail to a mailbox or a corpus. Each batch is committed, and a repeat adds nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 
 from mailtailor.accounts import names
 from mailtailor.accounts.users import find_or_create_user, find_user
 from mailtailor.errors import NotFound, NothingReadable, Problem
-from mailtailor.features.document import Document
 from mailtailor.ingest import storing
 from mailtailor.labels.incoming import Incoming
 from mailtailor.labels.rules import LabelRules
@@ -15,7 +14,7 @@ from mailtailor.mail.label import Seen
 from mailtailor.mail.unreadable import Unreadable
 from mailtailor.service import Service
 from mailtailor.store import corpora, locks
-from mailtailor.uploads import Upload
+from mailtailor.uploads import Entry, Upload
 
 MOST_SKIPS_LISTED = 10_000
 NO_LABEL = Unreadable("it has no label, and a corpus needs spam or ham as the label")
@@ -59,7 +58,8 @@ def add_to_mailbox(service: Service, name: str, upload: Upload, rules: LabelRule
             upload.space_for(name, user.space)
         return storing.into_mailbox(service, user, batch, rules)
 
-    return _ingest(_contents(service, upload, rules), save)
+    batches = upload.batches(service.settings)
+    return _ingest(([_content(service, entry, rules) for entry in b] for b in batches), save)
 
 
 def add_to_corpus(service: Service, name: str, upload: Upload, rules: LabelRules) -> Receipt:
@@ -68,13 +68,13 @@ def add_to_corpus(service: Service, name: str, upload: Upload, rules: LabelRules
         corpus = corpora.named(tx, name)
     space = upload.space_for(name, corpus.space if corpus else None)
 
-    def labelled(content: Incoming | Unreadable) -> Incoming | Unreadable:
+    def labelled(content: Incoming | Unreadable, source: str) -> Incoming | Unreadable:
         if isinstance(content, Unreadable):
             return content
         document = content.document
         is_our_filing = Seen.OUR_MARK in rules.seen(content)
         document.label = rules.stated(document) if is_our_filing else rules.label_of(document)
-        return content if document.label else NO_LABEL
+        return content if document.label else NO_LABEL.at(source)
 
     def save(batch: list[Incoming]) -> storing.Stored:
         nonlocal corpus
@@ -87,20 +87,19 @@ def add_to_corpus(service: Service, name: str, upload: Upload, rules: LabelRules
             upload.space_for(name, corpus.space)
             return storing.into_corpus(tx, corpus, [mail.document for mail in batch])
 
-    batches = _contents(service, upload, rules)
-    receipt = _ingest((list(map(labelled, batch)) for batch in batches), save)
+    batches = (
+        [labelled(_content(service, entry, rules), entry.source) for entry in batch]
+        for batch in upload.batches(service.settings)
+    )
+    receipt = _ingest(batches, save)
     audit("corpus.filled", corpus=name, added=receipt.added, relabelled=receipt.relabelled)
     return receipt
 
 
-def _contents(service: Service, upload: Upload, rules: LabelRules) -> Iterator[Contents]:
-    for batch in upload.batches(service.settings):
-        yield [
-            Incoming(content, raw, service.settings.authserv_ids, rules.dmarc_failed)
-            if isinstance(content, Document)
-            else content
-            for content, raw in batch
-        ]
+def _content(service: Service, entry: Entry, rules: LabelRules) -> Incoming | Unreadable:
+    if isinstance(entry.content, Unreadable):
+        return entry.content
+    return Incoming(entry.content, entry.raw, service.settings.authserv_ids, rules.dmarc_failed)
 
 
 def _ingest(

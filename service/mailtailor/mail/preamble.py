@@ -2,9 +2,10 @@
 
 import re
 
+OUTLOOK_BANNER = rb"(?i:Microsoft Mail Internet Headers Version) [\d.]++\s*+"
+
 _PREAMBLE = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?"
-    rb"(?:(?i:Microsoft Mail Internet Headers Version) [\d.]++\s*+)?"
+    rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\r\n]*+\s*+)?(?:%s)?" % OUTLOOK_BANNER
 )
 
 

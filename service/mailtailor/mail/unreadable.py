@@ -9,6 +9,10 @@ class Unreadable:
 
     reason: str
 
+    def at(self, source: str) -> "Unreadable":
+        """With the place, if there is one, before the reason."""
+        return Unreadable(f"{source}: {self.reason}") if source else self
+
 
 class UnreadableError(ValueError):
     """Its text is the reason that the user is given."""

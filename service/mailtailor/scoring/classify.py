@@ -155,14 +155,14 @@ def _classify(
     base = scorers.base_scorer(service, tx, user, scorer) if explain else None
     mail = [
         Incoming(content, raw, service.settings.authserv_ids, dmarc_failed)
-        for content, raw in entries
+        for content, raw, _ in entries
         if isinstance(content, Document)
     ]
     decisions = decide_all(tx, user, address_book(service, tx, user), mail)
     outcomes = zip(scorer.margins(mail, [d.override for d in decisions]), decisions, strict=True)
 
     results: list[Scored | Unscored] = []
-    for content, raw in entries:
+    for content, raw, _ in entries:
         if not isinstance(content, Document):
             results.append(Unscored(content.reason))
             continue

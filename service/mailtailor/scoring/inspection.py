@@ -42,7 +42,7 @@ def inspect(service: Service, name: str, upload: Upload) -> Inspection:
     entries = list(islice(chain.from_iterable(upload.batches(service.settings)), 2))
     if len(entries) != 1:
         raise Invalid(f"This holds {'several messages' if entries else 'nothing'}. Try just one.")
-    document, raw = entries[0]
+    document, raw, _ = entries[0]
     if not isinstance(document, Document):
         raise Invalid(f"The message cannot be read: {document.reason}.")
     (scored,) = classify(service, name, Upload.of_message(raw), explain=True)

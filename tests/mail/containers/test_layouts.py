@@ -12,6 +12,7 @@ from tests.support.containers import emlx_of, letter, mbox_of, read, tar_of, wri
 
 A, B, C, D = map(letter, "ABCD")
 QUOTING = letter("Quoting", ">From here on")
+BANNER = b"Microsoft Mail Internet Headers Version 2.0\r\n"
 APPLE = "V10/Junk.mbox/6F1C/Data"
 
 LAYOUTS = {
@@ -47,6 +48,7 @@ LAYOUTS = {
         {A: "Spam", B: "Spam", mbox_of(QUOTING): "Sent"},
     ),
     "mbox files named as in IMAP": ({"Envoy&AOk-s": mbox_of(A)}, {A: "Envoyés"}),
+    "Outlook's banner": ({"Junk/a.txt": BANNER + A}, {BANNER + A: "Junk"}),
     "numbered files": ({"spam/0001.7848dd": mbox_of(A), "inbox/7": B}, {A: "spam", B: "inbox"}),
     "Thunderbird": (
         {"Junk": mbox_of(A, B), "Trash": b"", "Junk.msf": b"// <!--", "Inbox.sbd/Work": mbox_of(C)},

@@ -5,6 +5,7 @@ from enum import Enum
 
 from mailtailor.mail.containers.items import NotMail
 from mailtailor.mail.foreign import describe_foreign
+from mailtailor.mail.preamble import OUTLOOK_BANNER
 
 HEAD_BYTES = 1024
 LEADING_BLANKS = rb"(?:\xef\xbb\xbf)?[\r\n]*"  # as editors and scripts leave them
@@ -28,7 +29,7 @@ ARCHIVES = (Format.ZIP, Format.TAR)
 
 _SIGNATURES = {
     Format.TAR: rb"(?=[^\n]{100}[0-7 \0]{8}).{257}ustar(?:\0|  \0)",
-    Format.MESSAGE: LEADING_BLANKS + HEADER_NAME,
+    Format.MESSAGE: LEADING_BLANKS + rb"(?:%s)?" % OUTLOOK_BANNER + HEADER_NAME,
     Format.MBOX: LEADING_BLANKS + rb"From[ \r\n]",
     Format.EMLX: rb"[0-9]{1,12} *\r?\n" + HEADER_NAME,
     Format.GZIP: rb"\x1f\x8b",
