@@ -55,7 +55,9 @@ def assert_mail_is_known(api, release, uploads, labelled):
     before = {path: ids(path) for path in lists}
     for request in uploads:
         receipt = post(api, release, request)
-        assert (receipt["added"], receipt["skipped"]) == (0, []), request
+        # 1.0.0 read Thunderbird's deleted copies. What it stored of them stays, as `ids` shows.
+        unread = [skip for skip in receipt["skipped"] if "in Thunderbird" not in skip["reason"]]
+        assert (receipt["added"], unread) == (0, []), request
     assert {path: ids(path) for path in lists} == before
     assert {path: api.ok("GET", path)["label"] for path in labelled} == labelled
 
