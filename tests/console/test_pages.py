@@ -149,6 +149,16 @@ def test_what_cannot_be_tried_says_why(http):
     assert "not shown" in tried(200, data={"text": "word " * 10_000})
 
 
+def test_a_verdict_by_sender_is_put_in_words(trained, http):
+    mail = message("meeting1 meeting2", sender="ads@shop.example")
+    trained.upload("alice", [mail])
+    trained.ok("PUT", "/v1/users/alice/senders/shop.example", json={"rule": "deny"})
+    assert "denied sender" in words_on(http.get("/users/alice?search=shop.example"))
+    tried = words_on(http.post("/users/alice/try", files={"files": mail}))
+    assert "decided by a rule that denies this sender" in tried
+    assert "Who sent it" in tried
+
+
 def test_bad_requests_get_a_page_that_names_the_cause(http):
     for status, method, path, form, cause in [
         (404, "GET", "/users/carol", None, "no user 'carol'"),
