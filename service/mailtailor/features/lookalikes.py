@@ -98,8 +98,9 @@ def _twins() -> dict[str, dict[str, str]]:
     latin = _latin_twins()
     twins = {_LATIN: latin}
     for script, alphabet in _ALPHABETS.items():
-        own = {latin[letter]: letter for letter in reversed(alphabet) if letter in latin}
-        own |= {latin[letter]: letter for letter in alphabet if letter in _confusable_letters()}
+        # Of several letters with one twin, the first that Unicode lists as confusable.
+        ranked = sorted(latin.keys() & alphabet, key=lambda c: (c not in _confusable_letters(), c))
+        own = {latin[letter]: letter for letter in reversed(ranked)}
         twins[script] = own | {
             letter: own[plain] for letter, plain in latin.items() if plain in own
         }

@@ -1,9 +1,9 @@
 """A message's bytes to its id and features."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fast_mail_parser import ParseError
 
@@ -12,15 +12,17 @@ from mailtailor.features.hashing import Terms, bags_of, named_features
 from mailtailor.features.terms import terms_of
 from mailtailor.mail.body import read_body
 from mailtailor.mail.framing import open_message
-from mailtailor.mail.headers import Heading, read_heading, unwrapped_heading
+from mailtailor.mail.headers import Heading, read_heading, unwrapped
 from mailtailor.mail.identity import message_id
 from mailtailor.mail.mime import Contents
 from mailtailor.mail.unreadable import Unreadable, UnreadableError
 
 __all__ = ["FEATURE_VERSION", "ReadingLimits", "Unreadable", "read_messages", "text_of", "words_of"]
 
+_Result = TypeVar("_Result")
+
 _SHOWN_CHARACTERS = 200
-_GROUP_CHARACTERS = 1 << 16  # hashed together; larger arrays cost more in page faults and sorting
+_GROUP_BYTES = 1 << 18  # read together; larger arrays cost more in page faults and sorting
 _LINE_BREAKS = re.compile(r"\n\s*\n")
 _PREFIXES = {
     Namespace.WORD: "",
@@ -57,8 +59,9 @@ def read_messages(
 ) -> list[Document | Unreadable]:
     """One result for each message, in order. No bytes make it raise."""
     results: list[Document | Unreadable] = []
-    for group in _read_in_groups(raws, limits):
-        bags = iter(bags_of([each.terms for each in group if isinstance(each, _Message)]))
+    for group in _groups(raws):
+        messages = _read(group, limits)
+        bags = iter(bags_of([each.terms for each in messages if isinstance(each, _Message)]))
         results += [
             Document(
                 each.id,
@@ -70,14 +73,14 @@ def read_messages(
             )
             if isinstance(each, _Message)
             else each
-            for each in group
+            for each in messages
         ]
     return results
 
 
 def words_of(raw: bytes, limits: ReadingLimits = _DEFAULT_LIMITS) -> dict[int, str]:
     """Each feature of a message as a person would read it; none if it is unreadable."""
-    message = _read(raw, limits)
+    (message,) = _read([raw], limits)
     if isinstance(message, Unreadable):
         return {}
     return {
@@ -88,41 +91,51 @@ def words_of(raw: bytes, limits: ReadingLimits = _DEFAULT_LIMITS) -> dict[int, s
 
 def text_of(raw: bytes, limits: ReadingLimits = _DEFAULT_LIMITS) -> str:
     """The body text that was read; empty if the message is unreadable."""
-    message = _read(raw, limits)
+    (message,) = _read([raw], limits)
     if isinstance(message, Unreadable):
         return ""
     return _LINE_BREAKS.sub("\n\n", message.text).strip()
 
 
-def _read_in_groups(
-    raws: Sequence[bytes], limits: ReadingLimits
-) -> Iterator[list[_Message | Unreadable]]:
+def _groups(raws: Sequence[bytes]) -> Iterator[list[bytes]]:
     group, size = [], 0
     for raw in raws:
-        message = _read(raw, limits)
-        group.append(message)
-        size += len(message.text) if isinstance(message, _Message) else 0
-        if size >= _GROUP_CHARACTERS:
+        group.append(raw)
+        size += len(raw)
+        if size >= _GROUP_BYTES:
             yield group
             group, size = [], 0
     if group:
         yield group
 
 
-def _read(raw: bytes, limits: ReadingLimits) -> _Message | Unreadable:
-    try:
-        root = open_message(raw)
-        heading = read_heading(root.fields)
-        contents = Contents(root, limits.mime_depth)
-        id_ = message_id(root, heading, limits.mime_depth)
-        if contents.original is not None:
-            heading = unwrapped_heading(root.fields, contents.original)
-    except UnreadableError as error:
-        return Unreadable(str(error))
-    except ParseError:
-        return Unreadable("the message has a header that cannot be parsed")
-    body = read_body(contents.texts, limits.text_bytes)
-    return _Message(id_, heading, body.text, terms_of(heading, body, contents.attachments))
+def _read(raws: list[bytes], limits: ReadingLimits) -> list[_Message | Unreadable]:
+    """Each step is taken for all the messages before the next, while its code is in the cache."""
+    failed: dict[int, Unreadable] = {}
+
+    def step(work: Callable[[int], _Result]) -> dict[int, _Result]:
+        results = {}
+        for n in range(len(raws)):
+            try:
+                if n not in failed:
+                    results[n] = work(n)
+            except UnreadableError as error:
+                failed[n] = Unreadable(str(error))
+            except ParseError:
+                failed[n] = Unreadable("the message has a header that cannot be parsed")
+        return results
+
+    roots = step(lambda n: open_message(raws[n]))
+    headings = step(lambda n: read_heading(roots[n].fields))
+    ids = step(lambda n: message_id(roots[n], headings[n], limits.mime_depth))
+    contents = step(lambda n: Contents(roots[n], limits.mime_depth))
+    headings = step(lambda n: unwrapped(headings[n], roots[n].fields, contents[n].original))
+    bodies = step(lambda n: read_body(contents[n].texts, limits.text_bytes))
+    terms = step(lambda n: terms_of(headings[n], bodies[n], contents[n].attachments))
+    return [
+        failed.get(n) or _Message(ids[n], headings[n], bodies[n].text, terms[n])
+        for n in range(len(raws))
+    ]
 
 
 def _shown(text: str) -> str:

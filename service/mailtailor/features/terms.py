@@ -45,7 +45,7 @@ def terms_of(heading: Heading, body: Body, attachments: list[Attachment]) -> Ter
     return Terms(passages, names)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def _domains(written: str) -> frozenset[str]:
     """A host and its registered domain, which stays the same when a spammer varies the rest."""
     host = written.lower().rstrip(".").removeprefix("www.")

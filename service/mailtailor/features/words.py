@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from mailtailor.features.lookalikes import unmask
-from mailtailor.mail.invisible import INVISIBLE
+from mailtailor.mail.invisible import beyond_ascii, without_invisible
 
 _SIGNS = "$!%"  # each is a word by itself, as other currency signs are
 # ASCII letters in lower case, digits, signs and the bytes of other characters; zero for the rest.
@@ -14,7 +14,6 @@ _WORD_BYTES = bytes(
     for character in map(chr, range(128))
 ) + bytes(range(128, 256))
 
-_ASCII = bytes(range(128))
 # Latin letters, punctuation and signs, which are read the same whatever stands beside them.
 _STAND_ALONE = frozenset(map(chr, [*range(0x80, 0x180), *range(0x2000, 0x20D0), 0x2122, 0xFFFD]))
 _FEW = 32
@@ -36,14 +35,15 @@ def tokenize(text: str) -> bytes:
     if not text.isascii():
         text = _tokenize_unicode(text)
     for sign in _SIGNS:
-        text = text.replace(sign, f" {sign} ")
+        if sign in text:
+            text = text.replace(sign, f" {sign} ")
     return text.encode().translate(_WORD_BYTES)
 
 
 def _tokenize_unicode(text: str) -> str:
-    beyond_ascii = set(text.encode().translate(None, _ASCII).decode())
-    if len(beyond_ascii) <= _FEW and beyond_ascii <= _STAND_ALONE:  # most European mail
-        for character in beyond_ascii:
+    characters = set(beyond_ascii(text))
+    if len(characters) <= _FEW and characters <= _STAND_ALONE:  # most European mail
+        for character in characters:
             text = text.replace(character, _tokenize_character(character))
         return text
     pieces = _PIECE.findall(text)
@@ -56,7 +56,7 @@ def _tokenize_character(character: str) -> str:
 
 
 def _tokenize_piece(piece: str) -> str:
-    normal = unicodedata.normalize("NFKC", INVISIBLE.sub("", piece))
+    normal = unicodedata.normalize("NFKC", without_invisible(piece))
     plain = unmask(normal[: 3 * len(piece)])  # one character can become 18
     return _BEYOND_ASCII.sub(_tokenize_run, plain)
 

@@ -17,16 +17,16 @@ def read_body(texts: list[Text], max_bytes: int) -> Body:
     """From the first `max_bytes` of the texts in UTF-8, markup included."""
     shown, hidden, hosts = [], "", set()
     for content, is_html in texts:
-        kept = content[:max_bytes].encode()
+        size = len(content) if content.isascii() else len(content[:max_bytes].encode())
+        if size >= max_bytes:
+            content = content[:max_bytes].encode()[:max_bytes].decode(errors="ignore")
+        max_bytes = max(max_bytes - size, 0)
         if is_html:
-            page = read_page(kept[:max_bytes])
+            page = read_page(content)
             shown.append(page.text)
             hidden += page.hidden_text
             hosts |= hosts_of_addresses(page.links, page.sources)
-        elif len(kept) < max_bytes:
-            shown.append(content)
         else:
-            shown.append(kept[:max_bytes].decode(errors="ignore"))
-        max_bytes = max(max_bytes - len(kept), 0)
+            shown.append(content)
     text = "\n".join(shown)
     return Body(text, hidden, hosts | hosts_in_text(text))

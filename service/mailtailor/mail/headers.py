@@ -49,7 +49,7 @@ def read_fields(head: bytes) -> Fields:
     """The first value of each allowed field, unfolded, by its name in lower case."""
     found = _ALLOWED_FIELD.findall(b"\n" + head)
     return {
-        name.lower(): value.translate(None, b"\r\n").strip()[:MAX_FIELD_BYTES]
+        name.lower(): value.replace(b"\r", b"").replace(b"\n", b"").strip()[:MAX_FIELD_BYTES]
         for name, value in reversed(found)
     }
 
@@ -68,8 +68,7 @@ def read_heading(fields: Fields) -> Heading:
     subject = subject_in_id = _untagged(parsed.subject)
     if b"=?" in fields.get(b"subject", b""):
         subject = _untagged(decode_words(fields[b"subject"]))
-    reply_to = without_comments(fields.get(b"reply-to", b"")).decode(errors="replace")
-    list_id = without_comments(fields.get(b"list-id", b"")).decode(errors="replace")
+    reply_to, list_id = _plain(fields.get(b"reply-to")), _plain(fields.get(b"list-id"))
     return Heading(
         sender=_OBSOLETE_SYNTAX.sub("", sender) if " " in sender or ":" in sender else sender,
         sender_name=name,
@@ -82,11 +81,13 @@ def read_heading(fields: Fields) -> Heading:
     )
 
 
-def unwrapped_heading(wrapper: Fields, original: Fields) -> Heading:
+def unwrapped(heading: Heading, wrapper: Fields, original: Fields | None) -> Heading:
     """With what a filter left out of its wrapper's header, and without the tag that it added.
 
     The sender stays the wrapper's, which is the one that mail servers have checked.
     """
+    if original is None:
+        return heading
     lost = {name: original[name] for name in original.keys() & {b"reply-to", b"list-id"}}
     heading = read_heading(lost | wrapper)
     subject = _untagged(decode_words(original.get(b"subject", b"")))
@@ -107,9 +108,13 @@ def _mailbox(parsed: PyMailMetadata) -> tuple[str, str]:
     return _address_in(written), _ADDRESS.sub("", written)
 
 
+def _plain(value: bytes | None) -> str:
+    return without_comments(value).decode(errors="replace") if value else ""
+
+
 def _untagged(subject: str) -> str:
     subject = " ".join(subject.split())
-    return " ".join(_SPAM_TAG.sub(" ", subject).split()) if _SPAM_TAG.search(subject) else subject
+    return " ".join(_SPAM_TAG.sub(" ", subject).split()) if "pam" in subject.lower() else subject
 
 
 def _date(parsed: PyMailMetadata) -> datetime | None:

@@ -2,17 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
-from mailtailor.mail.invisible import INVISIBLE
+from mailtailor.mail.invisible import without_invisible
 
 _AUTHORITY = r"""([^\s/\\?#<>"']{1,1000}+)"""
 _AFTER_SCHEME = re.compile("://" + _AUTHORITY)
-# Mail programs make links of `www.example.org` and `example.org/page`. Dots are quick to find.
-_TELLING_DOT = re.compile(r"\.(?:(?<=[wW]{3}\.)\w|[a-zA-Z]{2,24}+/)")
-_WORD_START = re.compile(r"""[\s<>()\[\]"'*,;:!|\u3000-\u9fff\uff00-\uff20]""")
+_URL = re.compile(_AFTER_SCHEME.pattern + r"[!-9;=?-~]*+")  # up to a scheme in its query
+# Mail programs also make links of `www.example.org` and `example.org/page`.
+_WWW = re.compile(r"www(?<![a-z0-9@./-]www)(?:\.[a-z0-9%\xdf-\u04ff-]{1,63}+){2,9}")
+_BEFORE_SLASH_REVERSED = re.compile(
+    r"/([a-z]{2,24}+(?:\.[a-z0-9%-]{1,63}+){1,9}+)(?![\w@./\\=])", re.ASCII | re.IGNORECASE
+)
 _BARE_HOST = re.compile(r"(?:[\w%-]++\.)++(?:[a-zA-Z][a-zA-Z0-9-]++|[\u0400-\u04ff]++)")
 _ADDRESS = re.compile(
     r"(?:(?:https?|ftp):[/\\]*+|[/\\]{2,}+)([^/\\?#]++)|([\w%.\u3002\uff0e-]++)(?::\d++)?(?![^/?#])",
@@ -25,14 +28,20 @@ _FILE_NAME = re.compile(
     r".*\.(?:[sx]?html?|php\d?|aspx?|jsp|cgi|cfm|css|js|gif|jpe?g|png|svg|ico|pdf|txt|xml|mso)",
     re.IGNORECASE,
 )
-_LONGEST_HOST = 253
 
 
 def hosts_in_text(text: str) -> set[str]:
-    if not text.isascii():
-        text = INVISIBLE.sub("", text)
-    pieces = _AFTER_SCHEME.split(text)
-    return _hosts({*pieces[1::2], *_bare_hosts("/".join(pieces[::2]))})
+    authorities, text = set(), without_invisible(text)
+    if "/" in text:
+        pieces = _URL.split(text)
+        authorities.update(pieces[1::2])
+        text = " ".join(pieces[::2])
+        if "/" in text:  # a pattern is quick only if it starts with a rare character
+            found = [host[::-1] for host in _BEFORE_SLASH_REVERSED.findall(text[::-1])]
+            authorities.update(filter(_names_a_host, found))
+    if "ww." in text or "WW." in text:
+        authorities.update(_WWW.findall(text.lower()))
+    return _hosts(authorities)
 
 
 def hosts_of_addresses(links: Iterable[str], sources: Iterable[str]) -> set[str]:
@@ -41,7 +50,7 @@ def hosts_of_addresses(links: Iterable[str], sources: Iterable[str]) -> set[str]
     for addresses, may_be_bare in (links, True), (sources, False):
         for address in set(addresses):
             if not (address.isascii() and address.isprintable()):
-                address = INVISIBLE.sub("", _IGNORED_IN_ADDRESS.sub("", address))
+                address = without_invisible(_IGNORED_IN_ADDRESS.sub("", address))
             if found := _ADDRESS.match(address.strip()):
                 if found[1]:
                     authorities.add(found[1].rpartition("@")[2][:1000])
@@ -50,20 +59,6 @@ def hosts_of_addresses(links: Iterable[str], sources: Iterable[str]) -> set[str]
             if not found or address.count("://") > 1:  # a redirection names its target
                 authorities.update(_AFTER_SCHEME.findall(address))
     return _hosts(authorities)
-
-
-def _bare_hosts(text: str) -> Iterator[str]:
-    position = 0
-    while dot := _TELLING_DOT.search(text, position):
-        before = text[max(position, dot.start() - _LONGEST_HOST) : dot.start()]
-        start = dot.start() - len(_WORD_START.split(before[::-1], maxsplit=1)[0])
-        host = _BARE_HOST.match(text, start, start + _LONGEST_HOST)
-        if host and host.end() >= dot.end() - 1 and (start > position or not position):
-            if not _FILE_NAME.fullmatch(host[0]):
-                yield host[0]
-            position = max(host.end(), dot.end())
-        else:  # in a path or a mail address
-            position = dot.end()
 
 
 def _names_a_host(word: str) -> bool:
@@ -79,6 +74,6 @@ def _hosts(authorities: set[str]) -> set[str]:
 def _host(authority: str) -> str:
     written = unquote(authority.rpartition("@")[2])
     if not written.isascii():
-        written = _WIDE_DOT.sub(".", unicodedata.normalize("NFKC", INVISIBLE.sub("", written)))
+        written = _WIDE_DOT.sub(".", unicodedata.normalize("NFKC", without_invisible(written)))
     host = _HOST.match(written)
     return host[0].lower() if host else ""

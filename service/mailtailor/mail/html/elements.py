@@ -5,47 +5,62 @@ from functools import lru_cache
 
 from mailtailor.mail.html.visibility import GONE, Look, restyle
 
-BLOCKS = frozenset(
-    re.findall(
-        r"\w+",
-        "address article aside blockquote body br button caption center dd details dir div dl dt "
-        "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr img input legend li "
-        "main marquee menu nav ol option p pre section select summary table td textarea th tr ul",
-    )
-)
-# Their content is code, or is not shown with the message.
-NOT_TEXT = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
 
-_OWN_TEXT_STYLE = "color:unknown;font-size:medium;"
+def names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CONTAINERS = names(
+    "address article aside blockquote center dd details dir div dl dt fieldset figcaption figure "
+    "footer form h1 h2 h3 h4 h5 h6 header li main menu nav ol p pre section summary table ul xmp"
+)
+TABLE_PARTS = names("caption tbody td tfoot th thead tr")
+EMPTY = names(
+    "area base basefont bgsound br col embed frame head hr image img input keygen link meta param "
+    "source track wbr"
+)
+# These part words; `fr<b></b>ee` is one.
+BLOCKS = CONTAINERS | TABLE_PARTS | names("body br button hr img input option select textarea")
+# Their content is code, or is not shown with the message.
+NOT_TEXT = names("iframe noembed noframes script style title")
+HAVE_BACKGROUNDS = TABLE_PARTS | names("body table")
+COLOR_ATTRIBUTES = {"font": "color", "body": "text"}
+ADDRESS_ATTRIBUTES = {
+    **dict.fromkeys(names("a area base link v:rect v:roundrect"), "href"),
+    **dict.fromkeys(names("audio embed frame iframe image img input script source video"), "src"),
+    "form": "action",
+}
+
+UNKNOWN_FONT = "color:unknown;font-size:medium;"
+LINK_STYLE = "color:#00e;"
 _DEFAULT_STYLES = {
-    "a": "color:#00e;",
     "datalist": "display:none;",
     "template": "display:none;",
-    "table": _OWN_TEXT_STYLE,  # where there is no doctype, and webmail may drop it
-    **dict.fromkeys(("button", "select", "textarea"), _OWN_TEXT_STYLE),
+    "table": UNKNOWN_FONT,  # where there is no doctype, and webmail may drop it
+    **dict.fromkeys(("button", "select", "textarea"), UNKNOWN_FONT),
 }
-# libxml2 takes what follows these for their content, which they cannot have.
-_EMPTY = frozenset({"bgsound", "embed", "image", "keygen", "source", "track", "wbr"})
-_HAVE_BACKGROUNDS = frozenset({"body", "table", "tbody", "thead", "tfoot", "tr", "td", "th"})
-_COLOR = re.compile(r"\s*+#?\w++(?:\([\d\s,.%]*+\))?\s*+")
-
-STYLED_TAGS = NOT_TEXT | frozenset(_DEFAULT_STYLES)
+STYLED = NOT_TEXT | frozenset(_DEFAULT_STYLES)
 LONGEST_CACHED = 1000
 
+_COLOR = re.compile(r"\s*+#?\w++(?:\([\d\s,.%]*+\))?\s*+")
 
-def look_of(parent: Look, tag: str, style: str, ink: str, paint: str) -> tuple[Look, bool]:
-    """An element's look, and whether it parts words. The colours are its attributes'."""
+
+def uncached_look(
+    parent: Look, tag: str, style: str, color: str | None, background: str | None
+) -> tuple[Look, bool]:
+    """An element's look, and whether it parts words. The colours are those of its attributes."""
     if tag in NOT_TEXT or parent.is_gone:
         return GONE, False
     implied = _DEFAULT_STYLES.get(tag, "")
-    if ink and tag in ("font", "body"):
-        implied += f"color:{ink if _COLOR.fullmatch(ink) else 'unknown'};"
-    if paint and tag in _HAVE_BACKGROUNDS:
-        implied += f"background-color:{paint if _COLOR.fullmatch(paint) else 'unknown'};"
-    if tag in _EMPTY or not (implied or style):
-        return parent, tag in BLOCKS
+    for name, value in ("color", color), ("background-color", background):
+        if value:
+            implied += f"{name}:{value if _COLOR.fullmatch(value) else 'unknown'};"
     look, is_block = restyle(parent, implied + style)
     return look, tag in BLOCKS if is_block is None else is_block
 
 
-cached_look_of = lru_cache(maxsize=8192)(look_of)
+cached_look = lru_cache(maxsize=8192)(uncached_look)
+
+
+def in_unknown_font(look: Look) -> Look:
+    return cached_look(look, "span", UNKNOWN_FONT, None, None)[0]

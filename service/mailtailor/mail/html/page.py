@@ -1,31 +1,22 @@
 """The text of an HTML part, shown and hidden, and the addresses that it refers to.
 
-lxml's tokenizer reports each tag as it passes, and no tree is built.
+A tokenizer gives the tags one by one. No tree is built, so time and memory stay linear.
 """
 
-import threading
-from collections.abc import Iterator, Mapping
+import re
 from typing import NamedTuple
 
-from lxml import etree
+from turbohtml import Token, TokenType, tokenize
 
-from mailtailor.mail.html.elements import (
-    BLOCKS,
-    LONGEST_CACHED,
-    NOT_TEXT,
-    STYLED_TAGS,
-    cached_look_of,
-    look_of,
-)
+from mailtailor.mail.html import elements
+from mailtailor.mail.html.elements import BLOCKS, TABLE_PARTS, cached_look, uncached_look
+from mailtailor.mail.html.nesting import IMPLIED_ENDS, MAX_DEPTH, OpenElements, Scope
 from mailtailor.mail.html.sheets import StyleSheets
 from mailtailor.mail.html.visibility import PLAIN, Look
 
-MAX_DEPTH = 512  # as in browsers; a stray end tag costs libxml2 a look at every open element
-
-_PIECE_BYTES = 1 << 13
-_NOTABLE_ATTRIBUTES = frozenset(
-    {"style", "hidden", "color", "text", "bgcolor", "background", "href", "src", "action"}
-)
+_TEXT, _START_TAG, _END_TAG = TokenType.TEXT, TokenType.START_TAG, TokenType.END_TAG
+# Mail programs run no scripts, so they show what the tokenizer would leave unparsed.
+_NOSCRIPT = re.compile(r"<(/?)(?i:noscript)")
 
 
 class Page(NamedTuple):
@@ -35,144 +26,128 @@ class Page(NamedTuple):
     sources: list[str]  # what is loaded, such as pictures
 
 
-def read_page(markup: bytes) -> Page:
-    """`markup` is in UTF-8, whatever it says of itself."""
-    # Browsers drop NUL from text and ignore the slash in `<div/>`; libxml2 does neither.
-    markup = markup.replace(b"\0", b"").replace(b"/>", b"/ >")
-    try:
-        return _parser.read([markup], MAX_DEPTH)
-    except _TooDeepError:
-        return _parser.read(list(_pieces(markup)), _PIECE_BYTES)
+def read_page(markup: str) -> Page:
+    reader = _Reader()
+    reader.read(_NOSCRIPT.sub(r"<\1no-script", markup))
+    text = "".join(reader.shown).replace("\xa0", " ").replace("\0", "")
+    return Page(text, " ".join(reader.hidden), reader.links, reader.sources)
 
 
-def _pieces(markup: bytes) -> Iterator[bytes]:
-    """Cut before tags, and too short to nest deeply."""
-    start = 0
-    while (end := markup.find(b"<", start + _PIECE_BYTES)) >= 0:
-        yield markup[start:end]
-        start = end
-    yield markup[start:]
+def _traits(tag: str) -> tuple[Scope | None, bool, bool, bool, bool, str | None, str | None]:
+    """All that the reader asks about a tag's name, so that one look-up answers it."""
+    return (
+        IMPLIED_ENDS.get(tag),
+        tag in BLOCKS,
+        tag in elements.EMPTY,
+        tag in elements.STYLED,
+        tag in elements.HAVE_BACKGROUNDS,
+        elements.COLOR_ATTRIBUTES.get(tag),
+        elements.ADDRESS_ATTRIBUTES.get(tag),
+    )
 
 
-class _TooDeepError(Exception):
-    pass
+_KNOWN = BLOCKS | elements.EMPTY | elements.STYLED | {*elements.ADDRESS_ATTRIBUTES, "font"}
+_TRAITS = {tag: _traits(tag) for tag in _KNOWN}
+_INLINE = _traits("span")
 
 
 class _Reader:
-    """lxml's target. All text is added to `_shown`, and taken out again when a hidden run ends."""
-
     def __init__(self) -> None:
-        self._shown: list[str] = []
-        self.data = self._shown.append
-        self.reset(MAX_DEPTH)
+        self.shown: list[str] = []
+        self.hidden: list[str] = []
+        self.links: list[str] = []
+        self.sources: list[str] = []
+        self._open = OpenElements(PLAIN)
+        self._sheets = StyleSheets()
+        # By depth and tag: whether an element is a block, where its style overrules its name.
+        self._displays: dict[tuple[int, str], bool] = {}
 
-    def reset(self, max_depth: int) -> None:
-        self._shown.clear()
-        self._hidden: list[str] = []
-        self._links: list[str] = []
-        self._sources: list[str] = []
-        self._max_depth = max_depth
-        self._open: list[tuple[Look, bool]] = []  # of each element: its parent's look; is a block
-        self._look = PLAIN
-        self._run_start = 0
-        self._sheets: StyleSheets | None = None
+    def read(self, markup: str) -> None:
+        """Much of the time that mail takes goes into this loop, so usual tags make no call."""
+        shown, tags, looks = self.shown, self._open.tags, self._open.looks
+        displays, selectors = self._displays, self._sheets.by_selector
+        for token in tokenize(markup):
+            kind = token.type
+            if kind is _TEXT:
+                if looks[-1].is_hidden:
+                    self._add_hidden(token.data or "")
+                else:
+                    shown.append(token.data or "")
 
-    def page(self) -> Page:
-        text = "".join(self._shown).replace("\xa0", " ")
-        return Page(text, " ".join(self._hidden), self._links, self._sources)
+            elif kind is _END_TAG:
+                tag, look = token.tag or "", looks[-1]
+                if tag == tags[-1]:
+                    tags.pop()
+                    looks.pop()
+                elif not self._open.end(tag) and tag not in ("p", "br"):
+                    continue
+                is_block = tag in BLOCKS
+                if displays:
+                    is_block = displays.pop((len(tags), tag), is_block)
+                if is_block and not look.is_gone:
+                    shown.append("\n")
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        parent = self._look
-        if (
-            (attributes and not _NOTABLE_ATTRIBUTES.isdisjoint(attributes))
-            or tag in STYLED_TAGS
-            or self._sheets
-            or parent.is_hidden
-        ):
-            is_block = self._enter(parent, tag, attributes or {})
-        elif is_block := tag in BLOCKS:
-            self._shown.append("\n")
-        self._open.append((parent, is_block))
-        if len(self._open) > self._max_depth:
-            raise _TooDeepError
+            elif kind is _START_TAG:
+                tag = token.tag or ""
+                ends, is_block, is_empty, is_styled, has_background, color, address = _TRAITS.get(
+                    tag, _INLINE
+                )
+                if ends and (tags[-1] in ends.ended or tags[-1] not in ends.stops):
+                    self._open.end_implied(ends)
 
-    def end(self, tag: str) -> None:
-        if self._look.is_hidden:
-            self._end_hidden_run(tag)
-        look, is_block = self._open.pop()
-        self._look = look
-        if is_block:
-            self._shown.append("\n")
-        if look.is_hidden:
-            self._run_start = len(self._shown)
+                look, style, background = looks[-1], token.attr("style"), None
+                if selectors:
+                    style = self._sheets.style_of(tag, token.attr("class"), token.attr("id"), style)
+                if token.attr("hidden") is not None:
+                    style = f"display:none;{style or ''}"
+                if color:
+                    color = token.attr(color)
+                if has_background:
+                    background = token.attr("bgcolor")
+                    if picture := token.attr("background"):
+                        self.sources.append(picture)
+                        background = "picture"
+                if address and (address := token.attr(address)) and tag == "a":
+                    style = elements.LINK_STYLE + style if style else elements.LINK_STYLE
+                if style or color or background or is_styled:
+                    look, is_block = self._restyled(look, tag, style or "", color, background)
 
-    def close(self) -> None:
-        while self._open:
-            self.end("")
+                if address and not look.is_invisible:
+                    is_block = self._add_address(token, address) and is_block
+                if is_block and not look.is_gone:
+                    shown.append("\n")
+                if not is_empty:
+                    tags.append(tag)
+                    looks.append(look)
+                    if len(tags) > MAX_DEPTH:
+                        self._open.make_room()
 
-    def _enter(self, parent: Look, tag: str, attributes: Mapping[str, str]) -> bool:
-        """Take on the look of an element that may have its own, and say if it is a block."""
-        style = attributes.get("style", "")
-        if self._sheets:
-            style = self._sheets.style_of(tag, attributes) + style
-        if "hidden" in attributes:
-            style = "display:none;" + style
-        ink = attributes.get("text" if tag == "body" else "color", "")
-        paint = "picture" if "background" in attributes else attributes.get("bgcolor", "")
-        if tag == "a" and "href" not in attributes:
-            tag = "span"
-        is_short = len(style) + len(ink) + len(paint) < LONGEST_CACHED
-        look, is_block = (cached_look_of if is_short else look_of)(parent, tag, style, ink, paint)
+    def _restyled(
+        self, parent: Look, tag: str, style: str, color: str | None, background: str | None
+    ) -> tuple[Look, bool]:
+        if tag in TABLE_PARTS and "table" not in self._open.tags:  # browsers ignore the tag
+            return parent, True
+        size = len(tag) + len(style) + len(color or "") + len(background or "")
+        look_of = cached_look if size < elements.LONGEST_CACHED else uncached_look
+        found = look, is_block = look_of(parent, tag, style, color, background)
+        if is_block is not (tag in BLOCKS) and not look.is_gone and tag not in elements.EMPTY:
+            self._displays[len(self._open.tags), tag] = is_block
+        return found
 
-        if look.is_invisible:
-            pass
-        elif "href" in attributes:
-            self._links.append(attributes["href"])
-        elif "src" in attributes:
-            self._sources.append(attributes["src"])
-            if tag == "img" and attributes.get("width") in ("0", "1"):  # it parts no letters
-                is_block = False
-        elif address := attributes.get("action") or attributes.get("background"):
-            self._sources.append(address)
+    def _add_address(self, token: Token, address: str) -> bool:
+        """Also says whether the element is wide enough to part two letters."""
+        if token.tag in ("a", "area", "form"):
+            self.links.append(address)
+            return True
+        self.sources.append(address)
+        return token.attr("width") not in ("0", "1")
 
-        if parent.is_hidden:
-            self._end_hidden_run()
-        if is_block:
-            self._shown.append("\n")
-        if look.is_hidden:
-            self._run_start = len(self._shown)
-        self._look = look
-        return is_block
-
-    def _end_hidden_run(self, tag: str = "") -> None:
-        if self._run_start == len(self._shown):
-            return
-        text = "".join(self._shown[self._run_start :])
-        del self._shown[self._run_start :]
+    def _add_hidden(self, text: str) -> None:
+        tag, look = self._open.tags[-1], self._open.looks[-1]
         if text.isspace():
-            if self._look.takes_room:  # a space looks the same in any colour
-                self._shown.append(" ")
+            if look.takes_room:  # a space looks the same in any colour
+                self.shown.append(" ")
         elif tag == "style":
-            self._sheets = self._sheets or StyleSheets()
             self._sheets.add(text)
-        elif tag not in NOT_TEXT:
-            self._hidden.append(text)
-
-
-class _Parser(threading.local):
-    """One for each thread, because making one costs as much as reading a short page."""
-
-    def __init__(self) -> None:
-        self._reader = _Reader()
-        self._lxml = etree.HTMLParser(target=self._reader, encoding="utf-8")
-
-    def read(self, documents: list[bytes], max_depth: int) -> Page:
-        self._reader.reset(max_depth)
-        for document in filter(None, documents):
-            etree.fromstring(document, self._lxml)
-        page = self._reader.page()
-        self._reader.reset(max_depth)  # mail is not kept
-        return page
-
-
-_parser = _Parser()
+        elif tag not in elements.NOT_TEXT:
+            self.hidden.append(text)

@@ -5,7 +5,6 @@ place or on this screen, so it can make text show but never hide it.
 """
 
 import re
-from collections.abc import Mapping
 from itertools import islice
 
 from mailtailor.mail.html.css import rules
@@ -39,9 +38,9 @@ _HIDING = re.compile(r"\s*(?:none|hidden|transparent|0(?![.\d]))")
 
 class StyleSheets:
     def __init__(self) -> None:
-        self._by_selector: dict[str, list[tuple[int, str]]] = {}
+        self.by_selector: dict[str, list[tuple[int, str]]] = {}
         self._count = 0
-        self._styles: dict[tuple[str, str, str], str] = {}
+        self._styles: dict[tuple[str, str | None, str | None], str] = {}
 
     def add(self, sheet: str) -> None:
         self._styles.clear()
@@ -52,15 +51,14 @@ class StyleSheets:
                 self._count += 1
                 self._add_rule(selector.strip()[-100:], found, is_conditional)
 
-    def style_of(self, tag: str, attributes: Mapping[str, str]) -> str:
-        """Declarations from the weakest to the strongest, each with its semicolon."""
-        key = tag, attributes.get("class", ""), attributes.get("id", "")
-        if (style := self._styles.get(key)) is None:
-            style = self._styles[key] = self._cascade(*key)
-        return style
+    def style_of(self, tag: str, classes: str | None, id_: str | None, own: str | None) -> str:
+        """Declarations from the weakest to the strongest, which are the element's own."""
+        if (style := self._styles.get(key := (tag, classes, id_))) is None:
+            style = self._styles[key] = self._cascade(tag, classes or "", id_ or "")
+        return style + own if own else style
 
     def _cascade(self, tag: str, classes: str, id_: str) -> str:
-        get = self._by_selector.get
+        get = self.by_selector.get
         by_class = sorted(rule for name in classes.split()[:10] for rule in get("." + name, ()))
         found = [*get("*", ()), *get(tag, ()), *by_class, *get("#" + id_, ())]
         style = "".join([declarations for _, declarations in found])
@@ -75,7 +73,7 @@ class StyleSheets:
         else:
             return
         if style:
-            kept = self._by_selector.setdefault(selector, [])
+            kept = self.by_selector.setdefault(selector, [])
             kept[:] = [rule for rule in kept if rule[1] != style][-9:]
             kept.append((self._count, style))
 
