@@ -13,6 +13,18 @@ REQUESTS = Histogram(
 VERDICTS = Counter(
     "mailtailor_verdicts", "Messages that this process has classified.", ["verdict", "model"]
 )
+DELIVERIES = Counter(
+    "mailtailor_deliveries", "Deliveries to this process, by what became of the record.", ["record"]
+)
+CORRECTIONS = Counter(
+    "mailtailor_corrections", "Labels that users have set through this process.", ["kind"]
+)
 USERS = Gauge("mailtailor_users", "Users in the database.")
 MESSAGES = Gauge("mailtailor_messages", "Users' messages in the database.")
 TASKS = Gauge("mailtailor_tasks", "Training tasks in the database.", ["state"])
+
+# A series that begins at 1 shows no increase, so an alert would miss the first of each.
+for _record in ("kept", "dropped", "no_user"):
+    DELIVERIES.labels(_record)
+for _kind in ("rescued", "missed", "confirmed", "other"):
+    CORRECTIONS.labels(_kind)

@@ -3,14 +3,15 @@
 import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import AwareDatetime, Field, TypeAdapter
 from pydantic_core import to_json
 
 from mailtailor.errors import Invalid
 
 T = TypeVar("T")
+PlausibleDate = Annotated[AwareDatetime, Field(gt="0001-01-02T00:00Z", lt="9999-12-31T00:00Z")]
 
 
 @dataclass(frozen=True)

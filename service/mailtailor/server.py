@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 
 import uvicorn
+from anyio import to_thread
 from fastapi import FastAPI
 
 from mailtailor.api.app import create_api
@@ -20,6 +21,7 @@ from mailtailor.spamd.listener import SpamdOptions, listening
 SWITCH_SECONDS = 0.0005
 # A batch of mail is many small objects and no cycles. The default is 700.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
+LAST_WRITE_SECONDS = 5
 
 
 def create_app(service: Service, spamd: SpamdOptions | None = None) -> FastAPI:
@@ -30,6 +32,7 @@ def create_app(service: Service, spamd: SpamdOptions | None = None) -> FastAPI:
         with scheduling(service, dispatcher):
             async with listening(service, spamd) if spamd else nullcontext():
                 yield
+            await to_thread.run_sync(service.backlog.flush().wait, LAST_WRITE_SECONDS)
 
     app = create_api(service)
     add_console(app)

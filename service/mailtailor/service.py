@@ -1,5 +1,6 @@
 """What every use case works with."""
 
+from mailtailor.backlog import Backlog
 from mailtailor.cache import Cache
 from mailtailor.settings import Settings
 from mailtailor.store.database import Database
@@ -15,3 +16,4 @@ class Service:
         self.memo = Memo(self.db, settings.cached_models)
         self.models = Cache(settings.cached_models)
         self.address_books = Cache(settings.cached_models)
+        self.backlog = Backlog(self)

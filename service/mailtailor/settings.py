@@ -51,6 +51,8 @@ class Settings(BaseSettings):
     starter: bool = True
     max_ham_lost: HamLoss = 0.005
     authserv_ids: Hosts = frozenset()
+    watch_only: bool = False
+    user_domains: Hosts = frozenset()
     pooling: bool = True
     auto_train: bool = True
     quiet_seconds: NonNegativeFloat = 60
@@ -75,6 +77,9 @@ class Settings(BaseSettings):
     keep_jobs_days: PositiveFloat = 30
     keep_messages: PositiveInt | None = None
     keep_messages_days: PositiveFloat | None = None
+    keep_delivered_messages: PositiveInt = 5000
+    keep_deliveries: PositiveInt = 100_000
+    keep_deliveries_days: Annotated[float, Field(gt=0, le=36_600)] = 366
 
     @model_validator(mode="after")
     def _read_secret_files(self) -> Self:

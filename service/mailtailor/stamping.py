@@ -1,8 +1,8 @@
 """A verdict in SpamAssassin's terms: points, and X-Spam-* headers. Standard library only."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple, Self
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Self
 
 from mailtailor import __version__
 from mailtailor.mail.preamble import header_start
@@ -10,13 +10,18 @@ from mailtailor.mail.preamble import header_start
 LEAST_POINTS, REQUIRED_POINTS, MOST_POINTS = -5.0, 5.0, 10.0
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_STAMP = re.compile(rb"^X-Spam-.*+(?:\n[ \t].*+)*+\n?", re.IGNORECASE | re.MULTILINE)
+_STAMP, _OUR_TRACE = (
+    re.compile(rb"^%s.*+(?:\n[ \t].*+)*+\n?" % name, re.IGNORECASE | re.MULTILINE)
+    for name in (b"X-Spam-", b"X-Spam-Mailtailor")
+)
+_WATCHING = "watch_only"
 
 
 class Rating(NamedTuple):
     verdict: str
     points: float  # in whole tenths
     model: str
+    trace: str = ""  # what leads from the message to its record
 
     @classmethod
     def of(cls, verdict: str, score: float, spam_threshold: float, model: str) -> Self:
@@ -29,6 +34,16 @@ class Rating(NamedTuple):
             points = LEAST_POINTS + (REQUIRED_POINTS - LEAST_POINTS) * share
             points = min(points, REQUIRED_POINTS - 0.1)
         return cls(verdict, round(points * 10) / 10, model)
+
+    @classmethod
+    def of_item(cls, item: Mapping[str, Any]) -> Self:
+        """Of a scored item, as the API gives it."""
+        watched = item.get("watched_verdict")
+        trace = f"id={item['id']}; verdict={watched or item['verdict']}; reason={item['reason']}"
+        if watched:
+            return cls(_WATCHING, 0.0, item["model"], f"{trace}; watch-only")
+        rating = cls.of(item["verdict"], item["score"], item["spam_threshold"], item["model"])
+        return rating._replace(trace=trace)
 
     @property
     def is_spam(self) -> bool:
@@ -43,7 +58,10 @@ UNREADABLE = Rating("unreadable", 0.0, "no")
 
 
 def stamp(message: bytes, rating: Rating) -> bytes:
-    """The message with our X-Spam-* headers in place of any that it came with."""
+    """The message with our X-Spam-* headers in place of any that it came with.
+
+    In watch-only mode, the filter that the site still relies on keeps its own.
+    """
     start = header_start(message)  # headers put higher would turn the real ones into a body
     line_end = _line_end(message, start)
     lines = message.replace(b"\r", b"\n") if line_end == b"\r" else message
@@ -52,7 +70,7 @@ def stamp(message: bytes, rating: Rating) -> bytes:
 
     pieces = [message[:start], *(header.encode() + line_end for header in _headers(rating))]
     kept_from = start
-    for old in _STAMP.finditer(head):
+    for old in (_OUR_TRACE if rating.verdict == _WATCHING else _STAMP).finditer(head):
         pieces.append(message[kept_from : start + old.start()])
         kept_from = start + old.end()
     return b"".join([*pieces, message[kept_from:]])
@@ -65,6 +83,10 @@ def is_stamped_as_spam(message: bytes) -> bool:
 
 
 def _headers(rating: Rating) -> Iterator[str]:
+    if rating.trace:
+        yield f"X-Spam-Mailtailor: {rating.trace}"
+    if rating.verdict == _WATCHING:
+        return
     yield f"X-Spam-Checker-Version: mailtailor {__version__} ({rating.model} model)"
     if rating.is_spam:  # spamass-milter can reject on any value, even NO
         yield "X-Spam-Flag: YES"

@@ -18,7 +18,8 @@ from mailtailor.store.users import User
 CONFIGURED_ADMIN = Key(id="configured", name="MAILTAILOR_API_KEY", scope="admin")
 
 # Who may do what, beside admin keys, which may do everything.
-CLASSIFY: tuple[Scope, ...] = ("user", "feedback", "classify")
+CLASSIFY: tuple[Scope, ...] = ("user", "feedback", "deliver", "classify")
+DELIVER: tuple[Scope, ...] = ("user", "feedback", "deliver")
 TEACH: tuple[Scope, ...] = ("user", "feedback")
 MANAGE: tuple[Scope, ...] = ("user",)
 MONITOR: tuple[Scope, ...] = ("metrics",)

@@ -9,7 +9,10 @@ from mailtailor.logs import audit
 from mailtailor.service import Service
 from mailtailor.store import locks, models, users
 from mailtailor.store.database import Transaction
+from mailtailor.store.spaces import MAIL
 from mailtailor.store.users import User
+
+OPTIONS = ("in_pool", "max_ham_lost", "watch_only")
 
 
 def find_user(tx: Transaction, name: str) -> User | None:
@@ -44,19 +47,46 @@ def find_or_create_user(service: Service, name: str, space: str) -> User:
     return user
 
 
-def change_user(service: Service, user: User, changes: Mapping[str, Any]) -> User:
-    """Set any of `name`, `aliases`, `in_pool` and `max_ham_lost`."""
+def put_user(service: Service, name: str, changes: Mapping[str, Any]) -> tuple[User, bool]:
+    """Create a user with no mail, or change the one of this name. Says whether they are new."""
+    with service.db.reading() as tx:
+        if (user := find_user(tx, name)) and not changes:
+            return user, False
     with service.db.writing() as tx:
         locks.take(tx, "names")
-        user = current_user(tx, user, lock=True)
-        if changes.keys() & {"name", "aliases"}:
-            aliases = changes.get("aliases", users.aliases(tx, user))
-            give_names(tx, user, changes.get("name", user.name), aliases)
-        if options := {k: changes[k] for k in ("in_pool", "max_ham_lost") if k in changes}:
-            users.change(tx, user.id, **options)
-        changed = current_user(tx, user)
+        user = found = find_user(tx, name)
+        if user is None:
+            names.require_matchable(name := names.new_user_name(name))
+            user = users.add(tx, name, MAIL)
+        user = _change(tx, user, changes)
+    audit("user.changed" if found else "user.created", user=user.name, **changes)
+    return user, found is None
+
+
+def change_user(service: Service, user: User, changes: Mapping[str, Any]) -> User:
+    """Set any of `name`, `aliases` and the `OPTIONS`.
+
+    A former name stays as an alias if `keep_old_name`, which is so unless `aliases` are given.
+    """
+    with service.db.writing() as tx:
+        locks.take(tx, "names")
+        changed = _change(tx, user, changes)
     audit("user.changed", user=user.name, **changes)
     return changed
+
+
+def _change(tx: Transaction, user: User, changes: Mapping[str, Any]) -> User:
+    user = current_user(tx, user, lock=True)
+    if changes.keys() & {"name", "aliases"}:
+        name, former = changes.get("name", user.name), users.aliases(tx, user)
+        aliases = changes.get("aliases", former)
+        for new in set(map(names.new_user_name, [name, *aliases])) - {user.name, *former}:
+            names.require_matchable(new)
+        keeps_name = changes.get("keep_old_name", "aliases" not in changes)
+        give_names(tx, user, name, [*aliases, user.name] if keeps_name else aliases)
+    if options := {option: changes[option] for option in OPTIONS if option in changes}:
+        users.change(tx, user.id, **options)
+    return current_user(tx, user)
 
 
 def give_names(tx: Transaction, user: User, name: str, aliases: Collection[str]) -> None:

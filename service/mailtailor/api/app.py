@@ -5,14 +5,27 @@ from functools import cache, partial
 from fastapi import FastAPI
 
 from mailtailor import __version__
-from mailtailor.api import corpora, evaluations, keys, mail, operations, senders, trainings, users
+from mailtailor.api import (
+    corpora,
+    deliveries,
+    evaluations,
+    keys,
+    mail,
+    operations,
+    senders,
+    trainings,
+    users,
+)
 from mailtailor.api.bearer import Authenticate
 from mailtailor.api.express import Express
 from mailtailor.api.openapi import describe
 from mailtailor.service import Service
+from mailtailor.web.catching_up import CatchUp
 from mailtailor.web.limits import LimitBodies
 from mailtailor.web.observing import Observe
 from mailtailor.web.problems import answer_with_problems
+
+ROUTES = (mail, deliveries, senders, users, corpora, trainings, evaluations, keys, operations)
 
 
 def create_api(service: Service) -> FastAPI:
@@ -28,11 +41,12 @@ def create_api(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
-    for module in (mail, senders, users, corpora, trainings, evaluations, keys, operations):
+    for module in ROUTES:
         app.include_router(module.router)
     answer_with_problems(app)
     # The last one added sees a request first.
-    app.add_middleware(Express, service, mail.router)
+    app.add_middleware(CatchUp, service.backlog)
+    app.add_middleware(Express, service, [*mail.router.routes, *deliveries.router.routes])
     app.add_middleware(Authenticate, service)
     app.add_middleware(LimitBodies, service.settings.max_json_size)
     app.add_middleware(Observe)

@@ -78,6 +78,7 @@ def _name(scopes: tuple[Scope, ...]) -> Callable[[Request, str], Awaitable[str]]
 
 
 NameToClassifyFor = Annotated[str, Depends(_name(access.CLASSIFY))]
+NameToDeliverTo = Annotated[str, Depends(_name(access.DELIVER))]
 NameToTeach = Annotated[str, Depends(_name(access.TEACH))]
 
 

@@ -1,6 +1,6 @@
 """Users, their models, and moving them between servers."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
@@ -12,7 +12,9 @@ from mailtailor.api.parameters import (
     Limit,
     ManagedUser,
     Manager,
+    NameToTeach,
     Search,
+    Teacher,
     Text,
     TheService,
     UserName,
@@ -21,6 +23,7 @@ from mailtailor.api.parameters import (
 from mailtailor.paging import Page
 from mailtailor.profiles import export, summaries
 from mailtailor.settings import HamLoss
+from mailtailor.store.keys import Key
 from mailtailor.training import versions
 from mailtailor.web import downloads
 from mailtailor.web.bodies import spooled
@@ -32,12 +35,26 @@ EXPORT_CONTENT = {downloads.MEDIA_TYPE: {"schema": {"type": "string", "format": 
 
 
 class UserChanges(BaseModel, extra="forbid"):
-    """What is left out stays. A `max_ham_lost` of null returns to the server's setting."""
+    """What is left out stays. Null returns `max_ham_lost` or `watch_only` to the server's setting.
+
+    A former name becomes an alias, unless `keep_old_name` is false or `aliases` are given.
+    """
 
     name: Text | None = None
     aliases: Annotated[list[Text], Field(max_length=1000)] | None = None
     in_pool: bool | None = None
     max_ham_lost: HamLoss | None = None
+    watch_only: bool | None = None
+    keep_old_name: bool | None = None
+
+    def permitted_to(self, key: Key) -> dict[str, Any]:
+        """Only an admin changes names, since a name decides whose mail a user's labels rule."""
+        given, nullable = self.model_dump(exclude_unset=True), ("max_ham_lost", "watch_only")
+        changes = {k: v for k, v in given.items() if v is not None or k in nullable}
+        if changes:
+            has_names = changes.keys() & {"name", "aliases"}
+            access.require(key, access.ADMINISTER if has_names else access.MANAGE)
+        return changes
 
 
 @router.get("", dependencies=ADMINS_ONLY)
@@ -57,11 +74,23 @@ def change_user(
     service: TheService, key: Manager, user: ManagedUser, body: UserChanges
 ) -> summaries.Profile:
     """Only an admin changes names, since a name decides whose mail a user's labels rule."""
-    given = body.model_dump(exclude_unset=True)
-    changes = {k: v for k, v in given.items() if v is not None or k == "max_ham_lost"}
-    if changes.keys() & {"name", "aliases"}:
-        access.require(key, access.ADMINISTER)
-    return summaries.read_profile(service, users.change_user(service, user, changes))
+    return summaries.read_profile(service, users.change_user(service, user, body.permitted_to(key)))
+
+
+@router.put(
+    "/{user}",
+    response_model=summaries.Profile,
+    responses={201: {"model": summaries.Profile}, 204: {"description": "To a `feedback` key."}},
+)
+def put_user(
+    service: TheService, key: Teacher, user: NameToTeach, body: UserChanges, response: Response
+) -> summaries.Profile | Response:
+    """Create a user with no mail. One who exists is changed, as by `PATCH`."""
+    found, is_new = users.put_user(service, user, body.permitted_to(key))
+    if key.scope == "feedback":  # it may create users, as by an upload, but read nothing
+        return Response(status_code=204)
+    response.status_code = 201 if is_new else 200
+    return summaries.read_profile(service, found)
 
 
 @router.delete("/{user}", status_code=204)

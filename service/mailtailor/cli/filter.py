@@ -49,7 +49,9 @@ def _parser() -> _Parser:
     )
     option = parser.add_argument
     option("--user", "-u", required=True, help="The recipient: a user's name or alias.")
-    option("--learn", choices=("spam", "ham"), help="Label the message instead of scoring it.")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--deliver", action="store_true", help="Also keep the message, with its verdict.")
+    mode("--learn", choices=("spam", "ham"), help="Label the message instead of scoring it.")
     option("--config", metavar="FILE", help="Lines that set MAILTAILOR_URL and MAILTAILOR_API_KEY.")
     option("--url", help="The server. By default, the one started here.")
     option("--key", help="By default, the key in the data folder.")
@@ -77,9 +79,9 @@ def _filtered(message: bytes, options: argparse.Namespace) -> bytes:
     if options.learn:
         client.post(options.user, f"mailbox?label={options.learn}", message)
         return message
-    (item,) = client.post(options.user, "classify", message)["items"]
-    rating = Rating.of(item["verdict"], item["score"], item["spam_threshold"], item["model"])
-    return stamp(message, rating)
+    route = "deliveries" if options.deliver else "classify"
+    (item,) = client.post(options.user, route, message)["items"]
+    return stamp(message, Rating.of_item(item))
 
 
 def _before(deadline: float, work: Callable[[], bytes]) -> bytes:

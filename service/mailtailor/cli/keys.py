@@ -9,10 +9,12 @@ from mailtailor.cli.output import AsJson, note, print_json, print_table, say
 
 group = typer.Typer(help="Create, list and revoke API keys.")
 
+Scope = Literal["admin", "user", "classify", "deliver", "feedback", "metrics"]
+
 
 @group.command()
 def create(
-    scope: Annotated[Literal["admin", "user", "classify", "feedback", "metrics"], typer.Option()],
+    scope: Annotated[Scope, typer.Option()],
     user: Annotated[str | None, typer.Option("--user", "-u", help="Limit it to one user.")] = None,
     name: Annotated[str, typer.Option(help="What it is for.")] = "",
     as_json: AsJson = False,

@@ -33,6 +33,14 @@ SpamdTell = Annotated[
         "--spamd-tell", envvar="MAILTAILOR_SPAMD_TELL", help="Let its clients label mail."
     ),
 ]
+SpamdDeliver = Annotated[
+    bool,
+    typer.Option(
+        "--spamd-deliver",
+        envvar="MAILTAILOR_SPAMD_DELIVER",
+        help="Keep the mail that it scores, with its verdict.",
+    ),
+]
 
 
 def serve(
@@ -41,17 +49,21 @@ def serve(
     spamd_port: SpamdPort = None,
     spamd_host: SpamdHost = "127.0.0.1",
     spamd_tell: SpamdTell = False,
+    spamd_deliver: SpamdDeliver = False,
 ) -> None:
     """Run the API, the console and, without a broker, the worker."""
     from mailtailor import server
     from mailtailor.spamd.listener import SpamdOptions
     from mailtailor.startup import prepare_apart
 
-    if spamd_tell and spamd_port is None:
-        raise Failure("--spamd-tell needs --spamd-port.", Exit.USAGE)
+    if (spamd_tell or spamd_deliver) and spamd_port is None:
+        option = "--spamd-tell" if spamd_tell else "--spamd-deliver"
+        raise Failure(f"{option} needs --spamd-port.", Exit.USAGE)
     service = open_service()
     listener = listen(host, port)
-    spamd = None if spamd_port is None else SpamdOptions(listen(spamd_host, spamd_port), spamd_tell)
+    spamd = None
+    if spamd_port is not None:
+        spamd = SpamdOptions(listen(spamd_host, spamd_port), spamd_tell, spamd_deliver)
     prepare_apart(service)
     url, folder = _url_of(listener), service.settings.data_dir
     say(f"mailtailor is serving at {url}")

@@ -2,16 +2,22 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from mailtailor.cli.client import ApiKey, Client, Url, path
+from mailtailor.cli.client import ApiKey, Client, Refused, Url, path
 from mailtailor.cli.output import AsJson, note, print_json, print_table
 
-group = typer.Typer(help="List, change, roll back, move and delete users.")
+group = typer.Typer(help="Add, list, change, roll back, move and delete users.")
 
 Name = Annotated[str, typer.Argument(help="A user's name or alias.")]
+WatchOnly = Annotated[
+    Literal["on", "off", "site"] | None,
+    typer.Option(help="Record verdicts and flag nothing. With site, the server's setting applies."),
+]
+
+WATCH_ONLY = {"on": True, "off": False, "site": None}
 
 
 @group.command("list")
@@ -34,22 +40,54 @@ def list_users(as_json: AsJson = False, url: Url = None, key: ApiKey = None) -> 
     print_table(("User", "Messages", "Labels", "Method", "Spam share", "Note"), rows, ["Note"])
 
 
+@group.command()
+def add(
+    user: Annotated[str, typer.Argument(help="Usually their address.")],
+    alias: Annotated[list[str] | None, typer.Option(help="Another address of theirs.")] = None,
+    watch_only: WatchOnly = None,
+    url: Url = None,
+    key: ApiKey = None,
+) -> None:
+    """Create a user with no mail."""
+    client, route = Client(url, key), path("users", user)
+    options: dict[str, object] = {"watch_only": WATCH_ONLY[watch_only]} if watch_only else {}
+    if alias:
+        options["aliases"] = [*_aliases(client, route), *alias]
+    client.call("PUT", route, json=options)
+    note(f"{user} is a user.")
+
+
+def _aliases(client: Client, route: str) -> list[str]:
+    try:
+        return list(client.call("GET", route)["aliases"])
+    except Refused as refusal:
+        if refusal.status != 404:
+            raise
+        return []
+
+
 @group.command("set")
 def change(
     user: Name,
     name: Annotated[str | None, typer.Option(help="Rename the user.")] = None,
+    keep_old_name: Annotated[bool, typer.Option(help="As an alias, after --name.")] = True,
     alias: Annotated[list[str] | None, typer.Option(help="Add an alias.")] = None,
     drop_alias: Annotated[list[str] | None, typer.Option(help="Remove an alias.")] = None,
     pool: Annotated[bool | None, typer.Option(help="Let others' trainings see this mail.")] = None,
     max_ham_lost: Annotated[
         float | None, typer.Option(help="Such as 0.001. With 0, the server's setting applies.")
     ] = None,
+    watch_only: WatchOnly = None,
     url: Url = None,
     key: ApiKey = None,
 ) -> None:
     """Change a user, and show the result."""
     client, route = Client(url, key), path("users", user)
     changes: dict[str, object] = {"name": name, "in_pool": pool}
+    if name:
+        changes["keep_old_name"] = keep_old_name
+    if watch_only:
+        changes["watch_only"] = WATCH_ONLY[watch_only]
     if alias or drop_alias:
         aliases = {*client.call("GET", route)["aliases"], *(alias or [])}
         changes["aliases"] = sorted(aliases - {dropped.lower() for dropped in drop_alias or []})

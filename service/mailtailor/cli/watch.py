@@ -4,7 +4,6 @@ import json
 import signal
 import time
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
@@ -52,7 +51,7 @@ def watch(
     address = Address.parse(account)
     inboxes = [name for name in (address.folder, *(folder or ())) if name]
     rules = Rules(list(dict.fromkeys(inboxes)) or ["INBOX"], junk_folder, move_spam)
-    spam_filter = _UsersFilter(Client(url, key), user)
+    spam_filter = _UsersFilter(Client(url, key), user, move_spam)
     login = login_for(address, password_file, oauth, ca_file)
     report = _print_json if as_json else _print_line
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -94,9 +93,10 @@ def _may_pass(failure: Failure) -> bool:
 
 
 class _UsersFilter:
-    def __init__(self, client: Client, user: str) -> None:
+    def __init__(self, client: Client, user: str, move_spam: bool) -> None:
         self._client = client
         self._user = user
+        self._move_spam = move_spam
         # Learn of a wrong address or key now, and not when the first mail comes.
         try:
             client.call("GET", path("users", user))
@@ -105,18 +105,18 @@ class _UsersFilter:
                 raise
 
     def score(self, message: bytes, folder: str) -> Score:
-        [item] = self._post("classify", message)["items"]
-        try:
-            self._post("mailbox", message, folder=folder, label="none")
-        except Unreadable as error:  # a full mailbox must not end the filtering
-            note(f"Scored, but not stored: {error}")
-        return Score(item["id"], item["score"], item["verdict"])
+        self._client.call("PUT", path("users", self._user), json={})  # or nothing would be kept
+        [item] = self._post("deliveries", message, folder=folder, flagging=self._move_spam)["items"]
+        watched = item["watched_verdict"]
+        return Score(
+            item["id"], item["score"], watched or item["verdict"], watch_only=bool(watched)
+        )
 
     def learn(self, message: bytes, folder: str, label: Label, is_sure: bool) -> None:
         meaning = {"label": label} if is_sure else {f"{label}_folder": folder}
         self._post("mailbox", message, folder=folder, **meaning)
 
-    def _post(self, route: str, message: bytes, **query: str) -> Any:
+    def _post(self, route: str, message: bytes, **query: str | bool) -> Any:
         headers = {"Content-Type": "message/rfc822"}
         address = path("users", self._user, route)
         try:
@@ -142,7 +142,8 @@ def _facts(event: Event) -> dict[str, Any]:
     [heading] = read_messages([event.header])
     if isinstance(heading, Document):
         facts |= {"sender": heading.sender, "subject": heading.subject}
-    facts |= asdict(event.score) if event.score else {}
+    if score := event.score:
+        facts |= {"id": score.id, "score": score.score, "verdict": score.verdict}
     facts |= {"label": event.label, "reason": event.reason}
     return {name: value for name, value in facts.items() if value is not None}
 

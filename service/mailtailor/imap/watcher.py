@@ -40,6 +40,7 @@ class Score:
     id: str
     score: float
     verdict: str
+    watch_only: bool = False
 
 
 class Filter(Protocol):
@@ -183,9 +184,10 @@ class Watcher:
             self._report(Event("skipped", *place, reason=str(error)))
             return
         # Mail that has been read is where its owner wants it.
-        if not self._rules.move_spam or score.verdict != "spam" or summary.is_read:
+        is_due = self._rules.move_spam and score.verdict == "spam" and not summary.is_read
+        if not is_due or score.watch_only:
             self._history.remember(key, Record(State.KEPT))
-            self._report(Event("scored", *place, score))
+            self._report(Event("scored", *place, score, reason="watch-only" if is_due else None))
             return
         junk = self.roles.junk[0]
         validity = self._account.end(junk).validity

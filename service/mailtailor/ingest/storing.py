@@ -12,10 +12,11 @@ from mailtailor.labels.decisions import decide
 from mailtailor.labels.incoming import Incoming
 from mailtailor.labels.rules import LabelRules
 from mailtailor.logs import audit
+from mailtailor.mail.label import Seen
 from mailtailor.scoring import stored_scores
 from mailtailor.scoring.scorers import Scorer
 from mailtailor.service import Service
-from mailtailor.store import corpora, documents, messages, spaces, users
+from mailtailor.store import corpora, documents, expired, messages, spaces, users
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.documents import Row
 from mailtailor.store.messages import Words
@@ -55,14 +56,18 @@ def into_mailbox(
     rows = {mail.id: messages.row_of(mail.document) for mail in batch}
     with stored_scores.changing(service, user) as (tx, user, scorer):
         known, moment = messages.known(tx, user.id, list(rows)), now()
-        before = {id: known.get(id, UNSEEN) for id in rows}
+        gone = expired.seen_of(tx, user.id, rows.keys() - known.keys())
+        before = {id: known.get(id) or UNSEEN | {"seen": gone.get(id, 0)} for id in rows}
         for id, row in rows.items():
             row |= {column: before[id][column] for column in UNSEEN}
         names = {user.name, *users.aliases(tx, user)}
         for mail in batch:
             note_upload(rows[mail.id], mail, rules, names, moment)
         new, changed = _new_and_changed(rows, known)
+        # What retention has removed comes back only with a label.
+        new = {id: row for id, row in new.items() if id not in gone or row["label"]}
         _require_quota(service, user, len(new))
+        expired.remove(tx, user.id, new.keys() & gone.keys())
 
         bags = {mail.id: mail.bag for mail in batch}
         written = [messages.words_of(rows[id], bags[id]) for id in new | changed]
@@ -87,6 +92,49 @@ def into_mailbox(
         audit("labels.uploaded", user=user.name, count=len(labelled), first=labelled[0].id)
     relabelled = sum(_is_relabelled(known[m.id], m) for m in labelled if m.id in known)
     return Stored(len(new), relabelled, _withheld(batch, rows, new.keys(), rules))
+
+
+def as_delivered(
+    service: Service,
+    tx: Transaction,
+    user: User,
+    scorer: Scorer | None,
+    batch: Sequence[Incoming],
+    flagged: Set[str],
+) -> None:
+    """Add what is new and has room, unlabelled. The caller holds the user's lock.
+
+    What we `flagged` is marked, so that finding it in Junk later doesn't make it a label.
+    """
+    arrived = {mail.id: mail for mail in batch}
+    known = messages.known(tx, user.id, list(arrived))
+    unlabelled = [id for id in flagged & known.keys() if not known[id]["label"]]
+    marks = {id: {"seen": known[id]["seen"] | Seen.OUR_MARK.value} for id in unlabelled}
+    messages.change(tx, user.id, marks)
+
+    room = max(service.settings.max_messages_per_user - user.message_count, 0)
+    if not (new := [mail for id, mail in arrived.items() if id not in known][:room]):
+        return
+    gone = expired.seen_of(tx, user.id, [mail.id for mail in new])
+    expired.remove(tx, user.id, gone)
+    rows, moment = {}, now()
+    for mail in new:
+        seen = Seen.DELIVERED | Seen.OUR_MARK if mail.id in flagged else Seen.DELIVERED
+        rows[mail.id] = (
+            messages.row_of(mail.document)
+            | UNSEEN
+            | {
+                "seen": seen.value | gone.get(mail.id, 0),
+                "folder": mail.document.folder,
+                "forged": mail.forged,
+                "cites": mail.cites,
+                "added_at": moment,
+            }
+        )
+    written = [messages.words_of(rows[mail.id], mail.bag) for mail in new]
+    _add_scores(service, tx, user, scorer, rows, written)
+    messages.add(tx, user.id, list(rows.values()))
+    users.note_change(tx, user.id, messages=len(new))
 
 
 def _add_scores(

@@ -35,6 +35,10 @@ class Incoming:
         self._authserv_ids, self._dmarc_failed = authserv_ids, dmarc_failed
         self._head = b""
 
+    def drop_body(self) -> None:
+        """For a message that is to wait in memory."""
+        self.raw = correspondence.without_body(self.raw)
+
     @property
     def head(self) -> bytes:
         self._head = self._head or correspondence.head_of(self.raw)

@@ -7,6 +7,7 @@ from mailtailor.mail.preamble import header_start
 
 MAX_CITED = 32  # the last of a long thread's references
 MAX_RECIPIENTS = 10_000
+MAX_ID_LENGTH = 254
 
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
 _MESSAGE_ID = re.compile(r"<([^<>\s]++)>")
@@ -32,6 +33,7 @@ _FROM = _fields(b"from")
 _RECIPIENTS = _fields(b"to|cc|bcc")
 _DELIVERED_TO = _fields(b"delivered-to|x-original-to")
 _OWN_ID = _fields(b"message-id")
+_OWN_ID_IN_ANY_CASE = re.compile(_OWN_ID.pattern, re.IGNORECASE)
 _REFERENCES = _fields(b"references")
 _IN_REPLY_TO = _fields(b"in-reply-to")
 _RESULTS = _fields(b"authentication-results")
@@ -39,9 +41,20 @@ _RESULTS = _fields(b"authentication-results")
 
 def head_of(raw: bytes) -> bytes:
     """The header block in lower case, with a line feed before every field, as all here take it."""
+    return b"\n" + without_body(raw).lower()
+
+
+def without_body(raw: bytes) -> bytes:
     start = header_start(raw)
     blank = _BLANK_LINE.search(raw, start)
-    return b"\n" + raw[start : blank.start() if blank else None].lower()
+    return raw[start : blank.start() if blank else None]
+
+
+def message_id(raw: bytes) -> str:
+    """For people to read and search: in its own letter case, without brackets, or else empty."""
+    value = next(iter(_values(_OWN_ID_IN_ANY_CASE, b"\n" + without_body(raw))), "")
+    bare = next(iter(_ids([value])), value.strip())[:MAX_ID_LENGTH]
+    return "".join(filter(str.isprintable, bare))
 
 
 def recipients(head: bytes) -> list[str]:

@@ -4,6 +4,7 @@ from enum import Flag
 from typing import Literal
 
 Label = Literal["spam", "ham"]
+Verdict = Literal["ham", "unsure", "spam"]
 
 # Who set a label. "filter" is Junk that its owner may not have filed: it only teaches the model.
 Source = Literal["person", "folder", "sent", "filter"]
@@ -19,5 +20,6 @@ class Seen(Flag):
     IN_HAM_FOLDER = 4
     ELSEWHERE = 8  # but not in Trash, where junk goes too
     FILTER_MARK = 16  # on a copy in Junk
-    OUR_MARK = 32
+    OUR_MARK = 32  # likewise, or we flagged it at delivery
     LABELLED_IN_JUNK = 64  # before labels had sources, so perhaps by a person
+    DELIVERED = 128  # it came as a delivery, and not by an import

@@ -25,7 +25,7 @@ class Thresholds:
 
 @dataclass(frozen=True)
 class Summary:
-    """`model` is null while the base model serves; `max_ham_lost`, while the setting applies."""
+    """`model` is null while the base model serves; an option, while the setting applies."""
 
     key: str
     name: str
@@ -35,6 +35,7 @@ class Summary:
     labels: int
     in_pool: bool
     max_ham_lost: float | None
+    watch_only: bool | None
     model: versions.Model | None
     created_at: datetime
 
@@ -75,6 +76,7 @@ def _summary(tx: Transaction, user: User) -> Summary:
         labels=user.label_count,
         in_pool=user.in_pool,
         max_ham_lost=user.max_ham_lost,
+        watch_only=user.watch_only,
         model=versions.describe(models.get(tx, user.model_id), user) if user.model_id else None,
         created_at=user.created_at,
     )

@@ -1,7 +1,7 @@
 """Scoring mail without storing it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -39,7 +39,10 @@ class Term:
 
 @dataclass(slots=True)
 class Scored:
-    """`reason` says what decided. If a label of this message or a near copy, `by_label` has it."""
+    """`reason` says what decided. If a label of this message or a near copy, `by_label` has it.
+
+    In watch-only mode `verdict` is "unsure", on which nothing acts, and `watched_verdict` is set.
+    """
 
     id: str
     score: float
@@ -50,6 +53,7 @@ class Scored:
     spam_threshold: float
     by_label: Label | None
     reason: Reason
+    watched_verdict: Verdict | None = None
     base_score: float | None = None
     explanation: list[Term] | None = None
 
@@ -57,6 +61,14 @@ class Scored:
 @dataclass(slots=True)
 class Unscored:
     error: str
+
+
+class Judged(NamedTuple):
+    """A result, with what it takes to keep its message."""
+
+    user: User | None
+    mail: Incoming
+    scored: Scored
 
 
 def classify(
@@ -69,46 +81,70 @@ def classify(
 ) -> list[Scored | Unscored]:
     """One result for each message, in order. A name that no user has gets the base model."""
     most = MOST_EXPLAINED if explain else service.settings.max_messages_per_classify
-    results: list[Scored | Unscored] = []
-    for entries in upload.batches(service.settings):
-        if len(results) + len(entries) > most:
-            raise TooLarge(f"Send at most {most:,} messages in one request.")
-        with service.db.reading() as tx:
-            user = find_user(tx, name)
-            space = upload.space_for(name, user.space if user else None)
-            results += _classify(service, tx, user, space, entries, explain, dmarc_failed)
-    if not results:
-        raise Invalid("There is nothing to classify: the upload is empty.")
-    if len(results) == 1 and isinstance(results[0], Unscored):
-        raise Invalid(f"The message cannot be read: {results[0].error}.")
-    for kind, count in Counter(
-        (r.verdict, r.model) for r in results if isinstance(r, Scored)
-    ).items():
-        metrics.VERDICTS.labels(*kind).inc(count)
-    return results
+    outcomes = judge_upload(service, name, upload, most, explain=explain, dmarc_failed=dmarc_failed)
+    return [outcome.scored if isinstance(outcome, Judged) else outcome for outcome in outcomes]
 
 
 def classify_message(
     service: Service, name: str, raw: bytes, *, dmarc_failed: bool = False
 ) -> Scored:
-    """As `classify`, for one message on its way to delivery. Most often this needs no query."""
-    user, scorer, book = _recipient(service, name)
-    (document,) = read_messages([raw], service.settings.reading_limits)
-    if scorer is None or isinstance(document, Unreadable) or b"\n" not in raw:
-        upload = Upload.of_message(raw)
-        (result,) = classify(service, name, upload, dmarc_failed=dmarc_failed)  # names the cause
-        assert isinstance(result, Scored)
-        return result
-    mail = Incoming(document, raw, service.settings.authserv_ids, dmarc_failed)
-    if book is None or book.has_labels or book.is_own(mail.sender):
+    """As `classify`, for one message. Most often this needs no query."""
+    return judge_message(service, [name], raw, dmarc_failed=dmarc_failed)[0].scored
+
+
+def judge_upload(
+    service: Service,
+    name: str,
+    upload: Upload,
+    most: int,
+    *,
+    explain: bool = False,
+    dmarc_failed: bool = False,
+) -> Iterator[Judged | Unscored]:
+    count, outcomes = 0, []
+    verdicts: Counter[tuple[Verdict, ModelKind]] = Counter()
+    for entries in upload.batches(service.settings):
+        if (count := count + len(entries)) > most:
+            raise TooLarge(f"Send at most {most:,} messages in one request.")
         with service.db.reading() as tx:
-            user = user if book else find_user(tx, name)  # a book is kept under their revision
-            (decision,) = decide_all(tx, user, book or address_book(service, tx, user), [mail])
-    else:
-        decision = decide(mail, Labels(), book)
-    scored = _scored(scorer, document, scorer.margins([mail], [decision.override])[0], decision)
-    metrics.VERDICTS.labels(scored.verdict, scored.model).inc()
-    return scored
+            user = find_user(tx, name)
+            space = upload.space_for(name, user.space if user else None)
+            outcomes = _judge(service, tx, user, space, entries, explain, dmarc_failed)
+        verdicts.update(_kind(o.scored) for o in outcomes if isinstance(o, Judged))
+        yield from outcomes
+    if not count:
+        raise Invalid("There is nothing to classify: the upload is empty.")
+    if count == 1 and isinstance(outcomes[0], Unscored):
+        raise Invalid(f"The message cannot be read: {outcomes[0].error}.")
+    for kind, number in verdicts.items():
+        metrics.VERDICTS.labels(*kind).inc(number)
+
+
+def judge_message(
+    service: Service, names: Sequence[str], raw: bytes, *, dmarc_failed: bool = False
+) -> list[Judged]:
+    """One message for each of its recipients. It is read once."""
+    (document,) = read_messages([raw], service.settings.reading_limits)
+
+    def judge(name: str) -> Judged:
+        user, scorer, book = _recipient(service, name)
+        if scorer is None or isinstance(document, Unreadable) or b"\n" not in raw:
+            upload = Upload.of_message(raw)  # this way names the cause
+            (judged,) = judge_upload(service, name, upload, 1, dmarc_failed=dmarc_failed)
+            assert isinstance(judged, Judged)
+            return judged
+        mail = Incoming(document, raw, service.settings.authserv_ids, dmarc_failed)
+        if book is None or book.has_labels or book.is_own(mail.sender):
+            with service.db.reading() as tx:
+                user = user if book else find_user(tx, name)  # a book is kept under their revision
+                (decision,) = decide_all(tx, user, book or address_book(service, tx, user), [mail])
+        else:
+            decision = decide(mail, Labels(), book)
+        scored = _scored(scorer, document, scorer.margins([mail], [decision.override])[0], decision)
+        metrics.VERDICTS.labels(*_kind(scored)).inc()
+        return Judged(user, mail, _as_answered(service, user, scored))
+
+    return [judge(name) for name in names]
 
 
 def may_take_long(service: Service, name: str) -> bool:
@@ -140,7 +176,17 @@ def _scored(scorer: Scorer, document: Document, margin: float, decision: Decisio
     return Scored(document.id, score_of(margin), scorer.verdict(margin), margin, *model, *why)
 
 
-def _classify(
+def _as_answered(service: Service, user: User | None, scored: Scored) -> Scored:
+    if not scorers.is_watch_only(service, user):
+        return scored
+    return replace(scored, verdict="unsure", watched_verdict=scored.verdict)
+
+
+def _kind(scored: Scored) -> tuple[Verdict, ModelKind]:
+    return scored.watched_verdict or scored.verdict, scored.model
+
+
+def _judge(
     service: Service,
     tx: Transaction,
     user: User | None,
@@ -148,7 +194,7 @@ def _classify(
     entries: Sequence[Entry],
     explain: bool,
     dmarc_failed: bool,
-) -> list[Scored | Unscored]:
+) -> list[Judged | Unscored]:
     scorer = scorers.live_scorer(service, tx, user, space)
     if scorer is None:
         raise scorers.no_model(space)
@@ -159,14 +205,15 @@ def _classify(
         if isinstance(content, Document)
     ]
     decisions = decide_all(tx, user, address_book(service, tx, user), mail)
-    outcomes = zip(scorer.margins(mail, [d.override for d in decisions]), decisions, strict=True)
+    margins = scorer.margins(mail, [d.override for d in decisions])
+    outcomes = zip(mail, margins, decisions, strict=True)
 
-    results: list[Scored | Unscored] = []
+    results: list[Judged | Unscored] = []
     for content, raw, _ in entries:
         if not isinstance(content, Document):
             results.append(Unscored(content.reason))
             continue
-        margin, decision = next(outcomes)
+        incoming, margin, decision = next(outcomes)
         scored = _scored(scorer, content, margin, decision)
         if base:
             words = words_of(raw, service.settings.reading_limits)
@@ -175,7 +222,9 @@ def _classify(
                 base_score=score_of(base.margins([content], [None])[0]),
                 explanation=_terms(scorer, content, words, decision),
             )
-        results.append(scored)
+        else:  # an explanation is for a person, who wants the verdict as it is
+            scored = _as_answered(service, user, scored)
+        results.append(Judged(user, incoming, scored))
     return results
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import AwareDatetime, Field, FiniteFloat, TypeAdapter
+from pydantic import FiniteFloat, TypeAdapter
 
 from mailtailor import paging
 from mailtailor.logs import audit
@@ -22,10 +22,9 @@ from mailtailor.store.users import User
 DecidedBy = Literal["model", "label", "near-copy"]
 
 _DECIDED_BY: dict[Reason, DecidedBy] = {"label": "label", "near-copy": "near-copy"}
-_PlausibleDate = Annotated[AwareDatetime, Field(gt="0001-01-02T00:00Z", lt="9999-12-31T00:00Z")]
 _BY_ID: TypeAdapter[Any] = TypeAdapter(tuple[str, str])
 _BY_NUMBER: TypeAdapter[Any] = TypeAdapter(tuple[FiniteFloat, str])
-_BY_DATE: TypeAdapter[Any] = TypeAdapter(tuple[_PlausibleDate, str])
+_BY_DATE: TypeAdapter[Any] = TypeAdapter(tuple[paging.PlausibleDate, str])
 
 
 @dataclass(slots=True)

@@ -8,13 +8,13 @@ from typing import Literal
 from mailtailor.errors import Conflict
 from mailtailor.features.document import Message
 from mailtailor.mail.label import Label
+from mailtailor.mail.label import Verdict as Verdict
 from mailtailor.scoring.model import LinearModel
 from mailtailor.service import Service
 from mailtailor.store import models, spaces
 from mailtailor.store.database import Transaction
 from mailtailor.store.users import User
 
-Verdict = Literal["ham", "unsure", "spam"]
 ModelKind = Literal["base", "personal"]
 
 # What a label adds to a margin: far more than any model does, and past any threshold.
@@ -53,6 +53,12 @@ class Scorer:
 
 def tolerance(service: Service, user: User | None) -> float:
     return (user and user.max_ham_lost) or service.settings.max_ham_lost
+
+
+def is_watch_only(service: Service, user: User | None) -> bool:
+    if user is None or user.watch_only is None:
+        return service.settings.watch_only
+    return user.watch_only
 
 
 def scorer_of(model: LinearModel, max_ham_lost: float, model_id: int, version: int) -> Scorer:

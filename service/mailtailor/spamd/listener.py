@@ -5,9 +5,10 @@ import secrets
 import socket
 import time
 from asyncio import StreamReader, StreamWriter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from anyio import CapacityLimiter, to_thread
 
@@ -27,6 +28,7 @@ SCORING_THREADS, LEARNING_THREADS = 8, 2
 class SpamdOptions:
     socket: socket.socket
     tell: bool = False
+    deliver: bool = False
     timeout_seconds: float = 30  # to send the whole request, and again to take the reply
     most_connections: int = 256  # leaves file descriptors to the API
 
@@ -107,7 +109,8 @@ class _Listener:
             raise Refusal(Status.EX_TIMEOUT, "The request did not arrive in time.") from None
 
     async def _perform(self, request: Request) -> bytes:
-        verb, threads = verbs.score, self._scoring
+        verb: Callable[[Service, Request], bytes]
+        verb, threads = partial(verbs.score, deliver=self._options.deliver), self._scoring
         if request.verb == "TELL":
             if not self._options.tell:
                 raise Refusal(Status.EX_UNAVAILABLE, "TELL is off. Serve with --spamd-tell.")

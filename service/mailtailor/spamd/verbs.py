@@ -1,7 +1,10 @@
 """What a request does: score a message, or learn from it."""
 
+from dataclasses import asdict
+
 from mailtailor.accounts import names
 from mailtailor.accounts.users import find_user
+from mailtailor.deliveries.delivering import deliver_message
 from mailtailor.errors import Invalid, NotFound
 from mailtailor.features.document import Document
 from mailtailor.ingest import uploading
@@ -15,14 +18,15 @@ from mailtailor.spamd.requests import Refusal, Request, Status
 from mailtailor.stamping import UNREADABLE, Rating
 from mailtailor.uploads import Upload
 
+CATCH_UP_SECONDS = 5
 LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
 # Mail servers ask under these names for anyone's mail, so their labels would rule everyone's.
 STAND_INS = ("nobody", "root")
 
 
-def score(service: Service, request: Request) -> bytes:
+def score(service: Service, request: Request, *, deliver: bool = False) -> bytes:
     message = request.message(service.settings.max_message_size)
-    return replies.rated(request, message, _rate(service, request.user, message))
+    return replies.rated(request, message, _rate(service, request.user, message, deliver))
 
 
 def tell(service: Service, request: Request) -> bytes:
@@ -36,6 +40,7 @@ def tell(service: Service, request: Request) -> bytes:
     if names.fold(request.user) in STAND_INS:
         raise Refusal(Status.EX_NOUSER, "TELL needs the user whose mail this is.")
     upload = Upload.of_message(request.message(service.settings.max_message_size))
+    service.backlog.flush().wait(CATCH_UP_SECONDS)  # it may have been delivered just now
     if learn:
         receipt = uploading.add_to_mailbox(service, request.user, upload, LabelRules(label))
         if receipt.added or receipt.relabelled:
@@ -45,12 +50,12 @@ def tell(service: Service, request: Request) -> bytes:
     return replies.accepted()
 
 
-def _rate(service: Service, name: str, message: bytes) -> Rating:
+def _rate(service: Service, name: str, message: bytes, deliver: bool) -> Rating:
     try:
-        result = classify_message(service, name, message)
+        result = (deliver_message if deliver else classify_message)(service, name, message)
     except Invalid:  # an error would make Exim defer this message until it bounces
         return UNREADABLE
-    return Rating.of(result.verdict, result.score, result.spam_threshold, result.model)
+    return Rating.of_item(asdict(result))
 
 
 def _forget(service: Service, name: str, upload: Upload) -> bool:

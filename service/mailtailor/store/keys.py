@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, delete, insert, select
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.tables import keys, users
 
-Scope = Literal["admin", "user", "classify", "feedback", "metrics"]
+Scope = Literal["admin", "user", "classify", "deliver", "feedback", "metrics"]
 
 c = keys.c
 _KEYS = select(c.id, c.name, c.scope, c.user_id, users.c.name, c.created_at).outerjoin(users)

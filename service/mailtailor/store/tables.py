@@ -135,6 +135,7 @@ users = Table(
     # Another number whenever their rules, the site's, their names or their labels change.
     Column("senders_revision", BigInteger, nullable=False, server_default="0"),
     Column("decided_with", BigInteger, nullable=False, server_default="0"),  # by stored verdicts
+    Column("watch_only", Boolean),  # none while the site's setting applies
     sqlite_autoincrement=True,
 )
 
@@ -184,6 +185,38 @@ messages = Table(
 )
 MESSAGE_TIME = func.coalesce(messages.c.date, messages.c.added_at)
 Index("ix_messages_user_id_time", messages.c.user_id, MESSAGE_TIME)
+
+# What retention has removed from `messages`.
+expired_messages = Table(
+    "expired_messages",
+    metadata,
+    Column("user_id", _part_of("users"), primary_key=True),
+    Column("id", String, primary_key=True),
+    Column("seen", Integer, nullable=False),
+    Column("expired_at", Moment, nullable=False),
+)
+
+# Verdicts as they were given. A record outlasts its message and its model.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("user_id", _part_of("users"), nullable=False),
+    Column("id", String, nullable=False),  # of the message
+    Column("delivered_at", Moment, nullable=False, index=True),
+    Column("verdict", String, nullable=False),
+    Column("flagged", Boolean, nullable=False),
+    Column("watch_only", Boolean, nullable=False),
+    Column("score", Double, nullable=False),
+    Column("spam_threshold", Double, nullable=False),
+    Column("reason", String, nullable=False),
+    Column("model_version", Integer, nullable=False),
+    Column("sender", String, nullable=False),
+    Column("subject", String, nullable=False),
+    Column("message_id", String, nullable=False),  # the header
+    Index(None, "user_id", "delivered_at"),
+    Index(None, "user_id", "id"),
+)
 
 models = Table(
     "models",
@@ -249,6 +282,8 @@ keys = Table(
     Column("scope", String, nullable=False),
     Column("user_id", _part_of("users"), index=True),
     Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment),
+    Column("last_used_at", Moment),
 )
 
 # Who is signed in to the console, and the one-time links that sign in.

@@ -42,6 +42,7 @@ class User:
     created_at: datetime
     senders_revision: int
     decided_with: int
+    watch_only: bool | None
 
 
 _BY_NAME = select(users).join(user_names).where(user_names.c.name == bindparam("name"))

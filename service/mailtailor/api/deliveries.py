@@ -1,0 +1,138 @@
+"""Deliveries: making them, looking them up, and the report on them."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic_core import to_json
+
+from mailtailor.accounts import access
+from mailtailor.api.mail import Classified
+from mailtailor.api.parameters import (
+    ADMINS_ONLY,
+    MAIL_CONTENT,
+    Cursor,
+    Dmarc,
+    Limit,
+    ManagedUser,
+    NameToDeliverTo,
+    Space,
+    Text,
+    TheService,
+    body_of,
+    require_for_name,
+)
+from mailtailor.deliveries import delivering, history, report
+from mailtailor.errors import Invalid
+from mailtailor.mail.label import Verdict
+from mailtailor.paging import Page, PlausibleDate
+from mailtailor.store.deliveries import Delivery, Feedback, Selection
+from mailtailor.uploads import MESSAGE
+from mailtailor.web.bodies import received, spooled
+from mailtailor.web.threads import in_bulk_thread, in_thread_for
+
+router = APIRouter(prefix="/v1", tags=["deliveries"])
+
+Days = Annotated[int, Query(ge=1, le=report.MOST_DAYS, description="The last so many, in UTC.")]
+
+
+async def _selection(
+    search: Annotated[
+        Text, Query(description="Part of a sender, subject or Message-ID, or a message's id.")
+    ] = "",
+    verdict: Verdict | None = None,
+    feedback: Feedback | None = None,
+    since: PlausibleDate | None = None,
+) -> Selection:
+    return Selection(search, verdict, feedback, since)
+
+
+Chosen = Annotated[Selection, Depends(_selection)]
+
+
+@router.post(
+    "/users/{user}/deliveries", response_model=Classified, openapi_extra=body_of(MAIL_CONTENT)
+)
+async def deliver_mail(
+    request: Request,
+    service: TheService,
+    user: NameToDeliverTo,
+    dmarc: Dmarc = None,
+    folder: Annotated[Text | None, Query(description="Where it arrived. No label.")] = None,
+    flagging: Annotated[bool, Query(description="The caller acts on the verdict.")] = True,
+    space: Space = None,
+) -> Response:
+    """Answer as `classify` does, then keep the mail, unlabelled, with its verdict."""
+    if "label" in request.query_params:
+        raise Invalid("A delivery has no label. Send labelled mail to `mailbox`.")
+    async with received(request, service.settings, space) as upload:
+        # Again, since the name may have passed to another user while the body arrived.
+        await require_for_name(service, request.state.key, access.DELIVER, user)
+
+        def answer() -> bytes:
+            failed = dmarc == "fail"
+            items = delivering.deliver(
+                service, user, upload, dmarc_failed=failed, folder=folder, flagging=flagging
+            )
+            return to_json(Classified(items))
+
+        return Response(await in_thread_for(upload, answer), media_type="application/json")
+
+
+@router.post("/deliveries", openapi_extra=body_of({MESSAGE: MAIL_CONTENT[MESSAGE]}))
+async def deliver_to_all(
+    request: Request,
+    service: TheService,
+    recipient: Annotated[list[str], Query(min_length=1, max_length=delivering.MOST_RECIPIENTS)],
+    shared: Annotated[bool, Query(description="The caller acts on `mildest` for all.")] = False,
+    dmarc: Dmarc = None,
+) -> delivering.Verdicts:
+    """Deliver one message to several recipients, each with their own model."""
+    access.require(request.state.key, access.DELIVER)
+    async with spooled(request, service.settings.max_message_size) as file:
+        for name in recipient:
+            await require_for_name(service, request.state.key, access.DELIVER, name)
+        return await to_thread.run_sync(
+            lambda: delivering.deliver_to_all(
+                service, recipient, file.read(), shared=shared, dmarc_failed=dmarc == "fail"
+            )
+        )
+
+
+@router.get("/users/{user}/deliveries")
+def list_deliveries(
+    service: TheService,
+    user: ManagedUser,
+    chosen: Chosen,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[Delivery]:
+    """Newest first, with the verdicts that they got then."""
+    return history.list_deliveries(service, user, chosen, limit, cursor)
+
+
+@router.get("/deliveries", dependencies=ADMINS_ONLY)
+def list_site_deliveries(
+    service: TheService, chosen: Chosen, limit: Limit = 100, cursor: Cursor = None
+) -> Page[Delivery]:
+    """The same for all users."""
+    return history.list_deliveries(service, None, chosen, limit, cursor)
+
+
+@router.get("/report", dependencies=ADMINS_ONLY)
+async def read_site_report(
+    service: TheService,
+    days: Days = 30,
+    step: report.Step = "day",
+    users: Annotated[int, Query(ge=0, le=100_000, description="How many to list.")] = 100,
+) -> report.Report:
+    """Deliveries, verdicts and corrections over time, and the users who lose most."""
+    return await in_bulk_thread(lambda: report.make_report(service, None, days, step, users))
+
+
+@router.get("/users/{user}/report")
+async def read_report(
+    service: TheService, user: ManagedUser, days: Days = 30, step: report.Step = "day"
+) -> report.Report:
+    """The same for one user."""
+    return await in_bulk_thread(lambda: report.make_report(service, user, days, step))
