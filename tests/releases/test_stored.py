@@ -2,6 +2,8 @@
 
 import pytest
 
+from mailtailor.features.packing import pack
+from mailtailor.features.reading import FEATURE_VERSION, read_messages
 from tests.releases import answers
 from tests.releases.answers import losses, post
 from tests.releases.recordings import kind_of
@@ -79,6 +81,19 @@ def test_keys_allow_and_refuse_what_they_did(release, database_url, make_api, re
 
 def test_a_database_knows_its_mail_again(upgraded, release, requests):
     assert_mail_is_known(upgraded, release, requests["uploads"], requests["labelled"])
+
+
+def test_uploading_again_renews_the_features_of_a_labelled_row(upgraded, release):
+    raw = release.read("mail/cases/hidden-text-salting.eml")
+    (document,) = read_messages([raw])
+    path = f"/v1/users/carol/messages/{document.id}"
+    upgraded.ok("PUT", f"{path}/label", json={"label": "spam"})
+
+    assert upgraded.ok("POST", "/v1/users/carol/mailbox", content=raw)["duplicates"] == 1
+    assert upgraded.ok("GET", path)["label"] == "spam"
+    with upgraded.service.db.reading() as tx:
+        query = f"SELECT feature_version, words FROM messages WHERE id = '{document.id}'"
+        assert tx.exec_driver_sql(query).one() == (FEATURE_VERSION, pack(document.bag))
 
 
 def test_a_database_goes_on_training(upgraded, recorded):

@@ -39,7 +39,8 @@ def bags_of(messages: Sequence[Terms]) -> list[Bag]:
         for namespace, passage in terms.passages:
             passages.append(passage)
             passage_keys.append(owner | namespace << HASH_BITS)
-        name_keys += [owner | _name_feature(namespace, name) for namespace, name in terms.names]
+        for namespace, name in terms.names:
+            name_keys.append(owner | _name_feature(namespace, name))
 
     starts, hashes = _hash_words(b"\0".join(passages))
     firsts = starts.searchsorted([0, *accumulate(len(passage) + 1 for passage in passages)])

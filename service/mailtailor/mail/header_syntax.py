@@ -39,7 +39,7 @@ def decode_words(value: bytes) -> str:
 
 def without_comments(value: bytes) -> bytes:
     """Comments nest, and may stand even inside an address. One left open is no comment."""
-    if b"(" not in value:
+    if value.find(b"(") < 0:
         return value
     kept: list[bytes] = []
     opened: list[int] = []

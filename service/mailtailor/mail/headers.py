@@ -15,10 +15,10 @@ Fields = dict[bytes, bytes]
 
 MAX_FIELD_BYTES = 2048
 
-_ALLOWED_FIELD = re.compile(
-    rb"\n(?=[cdflmrs])(content-(?:type|transfer-encoding|disposition)"
-    rb"|date|from|list-id|message-id|reply-to|subject)[ \t]*:(.*(?:\n[ \t].*)*)",
-    re.IGNORECASE,
+_ALLOWED_FIELD = re.compile(  # a branch that starts with a class is ruled out at one glance
+    rb"\n([Cc](?i:ontent-(?:type|transfer-encoding|disposition))|[Dd](?i:ate)|[Ff](?i:rom)"
+    rb"|[Ll](?i:ist-id)|[Mm](?i:essage-id)|[Rr](?i:eply-to)|[Ss](?i:ubject))"
+    rb"[ \t]*+:(.*+(?:\n[ \t].*+)*+)"
 )
 _SPAM_TAG = re.compile(
     r"(?:\*{2,9}|[\[{]) ?(?:(?:possible|probable|suspected) )?spam\b[-+:?!=%()\d. ]{0,20}"
@@ -55,19 +55,25 @@ def read_fields(head: bytes) -> Fields:
 
 
 def read_heading(fields: Fields) -> Heading:
-    parsed = parse_fields(fields, b"from", b"subject", b"date")
+    written, written_subject = fields.get(b"from", b""), fields.get(b"subject", b"")
+    head = b"from: %s\nsubject: %s\ndate: %s\n\n" % (
+        written,
+        written_subject,
+        fields.get(b"date", b""),
+    )
+    parsed = parse_email(head, mode="metadata")
     sender_in_id, name = _mailbox(parsed)
-    sender, written = sender_in_id, fields.get(b"from", b"")
-    if b"(" in written:
+    sender = sender_in_id
+    if written.find(b"(") >= 0:  # on bytes, `in` takes twice as long
         bare = without_comments(written)
         if bare.strip() != sender.encode():
             address = _mailbox(parse_fields({b"from": bare}, b"from"))[0]
             sender = address if _ADDRESS.fullmatch(address.replace(" ", "")) else sender
-    if b"=?" in written and b"<" in written:
+    if written.find(b"=?") >= 0 and b"<" in written:
         name = decode_words(written.rpartition(b"<")[0]).strip('" ')
     subject = subject_in_id = _untagged(parsed.subject)
-    if b"=?" in fields.get(b"subject", b""):
-        subject = _untagged(decode_words(fields[b"subject"]))
+    if written_subject.find(b"=?") >= 0:
+        subject = _untagged(decode_words(written_subject))
     reply_to, list_id = _plain(fields.get(b"reply-to")), _plain(fields.get(b"list-id"))
     return Heading(
         sender=_OBSOLETE_SYNTAX.sub("", sender) if " " in sender or ":" in sender else sender,

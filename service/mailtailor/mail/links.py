@@ -8,7 +8,9 @@ from urllib.parse import unquote
 
 from mailtailor.mail.invisible import without_invisible
 
-_AUTHORITY = r"""([^\s/\\?#<>"']{1,1000}+)"""
+_LONGEST_SCHEME = len("https:")
+_LONGEST_AUTHORITY = 1000
+_AUTHORITY = rf"""([^\s/\\?#<>"']{{1,{_LONGEST_AUTHORITY}}}+)"""
 _AFTER_SCHEME = re.compile("://" + _AUTHORITY)
 _URL = re.compile(_AFTER_SCHEME.pattern + r"[!-9;=?-~]*+")  # up to a scheme in its query
 # Mail programs also make links of `www.example.org` and `example.org/page`.
@@ -41,24 +43,29 @@ def hosts_in_text(text: str) -> set[str]:
             authorities.update(filter(_names_a_host, found))
     if "ww." in text or "WW." in text:
         authorities.update(_WWW.findall(text.lower()))
-    return _hosts(authorities)
+    return set(map(_host, authorities)) - {""}
 
 
 def hosts_of_addresses(links: Iterable[str], sources: Iterable[str]) -> set[str]:
     """Of addresses in HTML. Only a link may lack its scheme: such a source is a file's name."""
-    authorities = set()
+    hosts: set[str] = set()
     for addresses, may_be_bare in (links, True), (sources, False):
         for address in set(addresses):
             if not (address.isascii() and address.isprintable()):
                 address = without_invisible(_IGNORED_IN_ADDRESS.sub("", address))
-            if found := _ADDRESS.match(address.strip()):
-                if found[1]:
-                    authorities.add(found[1].rpartition("@")[2][:1000])
-                elif may_be_bare and _names_a_host(_host(found[2][:1000])):
-                    authorities.add(found[2][:1000])
-            if not found or address.count("://") > 1:  # a redirection names its target
-                authorities.update(_AFTER_SCHEME.findall(address))
-    return _hosts(authorities)
+            hosts.add(_host_of_address(address, may_be_bare))
+            if address.find("://", _LONGEST_SCHEME) >= 0:  # a redirection names its target
+                hosts.update(map(_host, _AFTER_SCHEME.findall(address, _LONGEST_SCHEME)))
+    return hosts - {""}
+
+
+def _host_of_address(address: str, may_be_bare: bool) -> str:
+    if not (found := _ADDRESS.match(address.strip())):
+        return ""
+    if found[1]:
+        return _host(found[1].rpartition("@")[2][:_LONGEST_AUTHORITY])
+    host = _host(found[2][:_LONGEST_AUTHORITY]) if may_be_bare else ""
+    return host if _names_a_host(host) else ""
 
 
 def _names_a_host(word: str) -> bool:
@@ -66,11 +73,7 @@ def _names_a_host(word: str) -> bool:
     return is_address or bool(_BARE_HOST.fullmatch(word) and not _FILE_NAME.fullmatch(word))
 
 
-def _hosts(authorities: set[str]) -> set[str]:
-    return set(filter(None, map(_host, authorities)))
-
-
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def _host(authority: str) -> str:
     written = unquote(authority.rpartition("@")[2])
     if not written.isascii():

@@ -80,6 +80,8 @@ class Walk:
 
     def _take_body(self, part: Part) -> bytes:
         _, raw, start, end = part
-        body = raw[start : min(end, start + max(self._bytes_left, 0))]
+        if end - start > self._bytes_left:
+            end = start + max(self._bytes_left, 0)
+        body = raw[start:end]
         self._bytes_left -= len(body)
         return body

@@ -4,6 +4,7 @@ import binascii
 import re
 import string
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal
 
 Encoding = Literal["base64", "quoted-printable"]
@@ -18,7 +19,12 @@ _BASE64_LINES = re.compile(
 
 
 def encoding_of(fields: Mapping[bytes, bytes]) -> Encoding | None:
-    declared = fields.get(b"content-transfer-encoding", b"").lower()
+    return _encoding(fields.get(b"content-transfer-encoding", b""))
+
+
+@lru_cache(maxsize=64)
+def _encoding(value: bytes) -> Encoding | None:
+    declared = value.lower()
     if declared.startswith(b"quoted-printable"):
         return "quoted-printable"
     return "base64" if declared.startswith(b"base64") else None

@@ -28,7 +28,7 @@ class Page(NamedTuple):
 
 def read_page(markup: str) -> Page:
     reader = _Reader()
-    reader.read(_NOSCRIPT.sub(r"<\1no-script", markup))
+    reader.read(markup)
     text = "".join(reader.shown).replace("\xa0", " ").replace("\0", "")
     return Page(text, " ".join(reader.hidden), reader.links, reader.sources)
 
@@ -66,6 +66,11 @@ class _Reader:
         """Much of the time that mail takes goes into this loop, so usual tags make no call."""
         shown, tags, looks = self.shown, self._open.tags, self._open.looks
         displays, selectors = self._displays, self._sheets.by_selector
+        lowered = markup.encode().lower()  # an attribute that is nowhere need not be asked for
+        has_style, has_hidden = b"style" in lowered, b"hidden" in lowered
+        has_picture = b"background" in lowered
+        if b"noscript" in lowered:
+            markup = _NOSCRIPT.sub(r"<\1no-script", markup)
         for token in tokenize(markup):
             kind = token.type
             if kind is _TEXT:
@@ -95,16 +100,17 @@ class _Reader:
                 if ends and (tags[-1] in ends.ended or tags[-1] not in ends.stops):
                     self._open.end_implied(ends)
 
-                look, style, background = looks[-1], token.attr("style"), None
+                look, background = looks[-1], None
+                style = token.attr("style") if has_style else None
                 if selectors:
                     style = self._sheets.style_of(tag, token.attr("class"), token.attr("id"), style)
-                if token.attr("hidden") is not None:
+                if has_hidden and token.attr("hidden") is not None:
                     style = f"display:none;{style or ''}"
                 if color:
                     color = token.attr(color)
                 if has_background:
                     background = token.attr("bgcolor")
-                    if picture := token.attr("background"):
+                    if has_picture and (picture := token.attr("background")):
                         self.sources.append(picture)
                         background = "picture"
                 if address and (address := token.attr(address)) and tag == "a":
