@@ -16,6 +16,7 @@ from mailtailor.jobs.dispatch import dispatcher_for
 from mailtailor.jobs.scheduler import scheduling
 from mailtailor.service import Service
 from mailtailor.spamd.listener import SpamdOptions, listening
+from mailtailor.web.connections import ConnectionLimits, limited_protocol, make_room_for
 
 # A single request waits this long for the GIL each time that bulk work has it. The default is 5 ms.
 SWITCH_SECONDS = 0.0005
@@ -43,8 +44,11 @@ def create_app(service: Service, spamd: SpamdOptions | None = None) -> FastAPI:
 def serve(service: Service, listener: socket.socket, spamd: SpamdOptions | None = None) -> None:
     """Until SIGTERM, upon which requests and trainings that are under way may finish."""
     sys.setswitchinterval(SWITCH_SECONDS)
+    connections = make_room_for(service.settings.max_connections)
+    limits = ConnectionLimits(connections, service.settings.client_timeout_seconds)
     config = uvicorn.Config(
         create_app(service, spamd),
+        http=limited_protocol(limits),
         log_config=None,
         access_log=False,
         server_header=False,

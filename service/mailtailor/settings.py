@@ -72,6 +72,8 @@ class Settings(BaseSettings):
     max_messages_per_user: PositiveInt = 500_000
     max_messages_per_classify: PositiveInt = 100_000
     max_queued_jobs: PositiveInt = 1000
+    max_connections: PositiveInt = 1000
+    client_timeout_seconds: PositiveFloat = 30
 
     keep_models: PositiveInt = 5
     keep_jobs_days: PositiveFloat = 30

@@ -9,8 +9,9 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mailtailor import metrics
-from mailtailor.logs import ANONYMOUS, actor, crash, event, request_id
+from mailtailor.logs import ANONYMOUS, actor, crash, event, request_id, warn
 from mailtailor.web.problems import problem_response
+from mailtailor.web.unknown_parameters import HEADER, unknown_parameters
 
 CLIENT_WENT_AWAY = 499
 UNLOGGED_ROUTES = ("/healthz", "/readyz")
@@ -39,6 +40,9 @@ class Observe:
                 status = message["status"]
                 marks = (b"x-request-id", this_id.encode()), (b"x-content-type-options", b"nosniff")
                 message["headers"] = [*message.get("headers", []), *marks]
+                if unknown := unknown_parameters(scope):
+                    message["headers"].append((HEADER, ", ".join(unknown).encode()))
+                    warn("request.parameters_ignored", route=scope["route"].path, names=unknown)
             await send(message)
 
         try:
