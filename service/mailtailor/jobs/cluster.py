@@ -4,6 +4,8 @@ A message says only that a task is ready; which one, the database decides. So a 
 lost, repeated or late does no harm, and the broker needs no persistence.
 """
 
+import os
+import ssl
 from threading import Event, Thread
 
 from celery import Celery, signals
@@ -18,6 +20,8 @@ from mailtailor.store import tasks
 QUEUE = "mailtailor"
 TASK = "mailtailor.work"
 MOST_WAITING = 200  # messages in the queue; it is topped up several times a second
+# Or Celery would take any certificate. Options in the URL replace these, and redis-py then verifies.
+VERIFIED_TLS = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
 
 class CeleryDispatcher:
@@ -76,13 +80,18 @@ def listen_to_broker(service: Service, stopping: Event) -> None:
 
 
 def _celery(service: Service) -> Celery:
-    app = Celery("mailtailor", broker=service.settings.broker, set_as_current=False)
+    # They are meant for some other program, and Celery would put them above our settings.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    broker = service.settings.broker or ""
+    app = Celery("mailtailor", broker=broker, set_as_current=False)
     app.conf.update(
         accept_content=["json"],
         task_default_queue=QUEUE,
         task_ignore_result=True,
         worker_enable_remote_control=False,
         worker_cancel_long_running_tasks_on_connection_loss=True,  # or it warns; we ack early
+        broker_use_ssl=broker.startswith("rediss://") and VERIFIED_TLS,
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5},
     )

@@ -42,7 +42,8 @@ def engine_for(address: URL, seconds: int, **options: Any) -> Engine:
 
     @event.listens_for(engine, "do_connect")
     def connect(_: object, __: object, given: list[Any], named: dict[str, Any]) -> _TimedConnection:
-        connection = _TimedConnection.connect(*given, **named)
+        # A prepared statement stays in one session, and a pooler may give each transaction another.
+        connection = _TimedConnection.connect(*given, **named, prepare_threshold=None)
         connection.seconds = seconds
         return connection
 
