@@ -20,7 +20,7 @@ from mailtailor.store import tasks
 QUEUE = "mailtailor"
 TASK = "mailtailor.work"
 MOST_WAITING = 200  # messages in the queue; it is topped up several times a second
-# Or Celery would take any certificate. Options in the URL replace these, and redis-py then verifies.
+# Or Celery would take any certificate. Options in the URL replace these; redis-py then verifies.
 VERIFIED_TLS = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
 
