@@ -1,6 +1,6 @@
 """The distribution of one feature in one class, gathered batch by batch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -89,8 +89,25 @@ class Tally:
         weights[np.searchsorted(values, self.values)] = self.weights
         return weights
 
-    def kernels(self, bandwidth: float) -> Mixture:
-        return Mixture(self.values, self.weights / self.total, bandwidth / np.sqrt(self.total))
+
+def kernel_densities(tallies: Sequence[Tally], bandwidth: float) -> list[Mixture]:
+    """One feature's density in each class, with kernels ``bandwidth / sqrt(n)`` wide.
+
+    n is the class's weight. But on a value that several classes hold, the larger class would
+    then win by its narrower kernels alone. So there n is at most the number of distinct values,
+    though not less than the smallest class's. That gives a feature of few values one width, and
+    leaves a continuous one with a chance tie as it is.
+    """
+    values = np.concatenate([tally.values for tally in tallies])
+    distinct = len(np.unique(values))
+    sizes = [tally.total for tally in tallies]
+    if distinct < len(values):
+        most = max(distinct, min(sizes))
+        sizes = [min(size, most) for size in sizes]
+    return [
+        Mixture(tally.values, tally.weights / tally.total, bandwidth / np.sqrt(size))
+        for tally, size in zip(tallies, sizes, strict=True)
+    ]
 
 
 def columns(X: Matrix) -> Iterator[Floats]:

@@ -6,14 +6,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.svm import LinearSVC
 from sklearn.utils._param_validation import HasMethods, Interval
 
 from tpn2._base import Floats, Mask, Matrix, Seed, Wrapper, seeded_clone
+from tpn2._linear_svm import DUAL_TOLERANCE, linear_svm
 from tpn2._search import HeldOut, coarse_to_fine
 
 LOG_C_RANGE = (-2.0, 0.0)
 LOG_BIAS_RANGE = (-0.5, 1.0)
+SEARCH_TOLERANCE = 0.1  # LIBLINEAR's own default; a search needs only the signs of the scores
 
 
 class BiasedSVM(Wrapper):
@@ -72,7 +73,7 @@ class BiasedSVM(Wrapper):
         positive = labels == self.classes_[1]
         costs = self._choose_costs(X, positive, weight)
         self.C_positive_, self.C_unlabelled_ = costs
-        self.estimator_ = self._train(costs, X, positive, weight)
+        self.estimator_ = self._train(costs, DUAL_TOLERANCE, X, positive, weight)
         return self
 
     def _choose_costs(self, X: Matrix, positive: Mask, weight: Floats) -> tuple[float, float]:
@@ -90,15 +91,20 @@ class BiasedSVM(Wrapper):
         held_out = HeldOut(X, positive, weight, self.random_state)
         one_given = self.C_positive or self.C_unlabelled
         best = coarse_to_fine(
-            lambda *point: held_out.score(partial(self._train, costs(*point))),
+            lambda *point: held_out.score(partial(self._train, costs(*point), SEARCH_TOLERANCE)),
             [LOG_BIAS_RANGE, (0, 0) if one_given else LOG_C_RANGE],
             points=3,
         )
         return costs(*best)
 
-    def _train(self, costs: tuple[float, float], X: Matrix, positive: Mask, weight: Floats) -> Any:
-        # The primal solver converges at any cost; the dual one stalls at high costs.
-        svm = seeded_clone(
-            LinearSVC(dual=False) if self.svm is None else self.svm, self.random_state
-        )
+    def _train(
+        self,
+        costs: tuple[float, float],
+        tolerance: float,
+        X: Matrix,
+        positive: Mask,
+        weight: Floats,
+    ) -> Any:
+        default = linear_svm(X, cost=min(costs), dual_tolerance=tolerance)
+        svm = seeded_clone(default if self.svm is None else self.svm, self.random_state)
         return svm.fit(X, positive, sample_weight=weight * np.where(positive, *costs))

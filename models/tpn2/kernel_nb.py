@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 from sklearn.utils._param_validation import Interval
 
 from tpn2._base import Classifier, Floats, Matrix, check_known_labels
-from tpn2._densities import Tally, columns
+from tpn2._densities import Tally, columns, kernel_densities
 
 
 class KernelNB(Classifier):
@@ -18,6 +18,8 @@ class KernelNB(Classifier):
     With n rows in class c, and the width ``h = bandwidth / sqrt(n)``::
 
         p(x_j|c) = 1/n sum_i N(x_j; x_ij, h^2)
+
+    A feature that repeats a few values in several classes has the smallest class's width in all.
 
     Parameters
     ----------
@@ -92,8 +94,8 @@ class KernelNB(Classifier):
         joint = np.full((X.shape[0], len(self.classes_)), -np.inf)
         joint[:, seen] = np.log(self.class_count_[seen])
         for values, tallies in zip(columns(X), self._tallies, strict=True):
-            for index in seen:
-                joint[:, index] += tallies[index].kernels(self.bandwidth).log_pdf(values)
+            densities = kernel_densities([tallies[index] for index in seen], self.bandwidth)
+            joint[:, seen] += np.transpose([density.log_pdf(values) for density in densities])
         return np.asarray(log_softmax(joint, axis=1))
 
     def predict_proba(self, X: Matrix) -> Floats:

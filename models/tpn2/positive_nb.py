@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from tpn2._base import Floats, Mask, Matrix, Seed
-from tpn2._densities import Mixture, Moments, Tally, columns
+from tpn2._densities import Mixture, Moments, Tally, columns, kernel_densities
 from tpn2._positive_bayes import BasePositiveNB
 from tpn2.multinomial import subtract_counts
 from tpn2.priors import Prior
@@ -118,7 +118,8 @@ class PositiveNB(BasePositiveNB):
 
     def _densities(self, in_p: Any, in_u: Any) -> tuple[Mixture, Mixture]:
         if isinstance(in_p, Tally):
-            return in_p.kernels(self.bandwidth), in_u.kernels(self.bandwidth)
+            positive, unlabelled = kernel_densities([in_p, in_u], self.bandwidth)
+            return positive, unlabelled
         variance = (in_p.variance + in_u.variance) / 2 + (in_p.mean - in_u.mean) ** 2 / 4
         extra = self.var_smoothing * variance + LEAST_VARIANCE
         return in_p.gaussian(extra), in_u.gaussian(extra)

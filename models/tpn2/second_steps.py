@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
-from sklearn.svm import LinearSVC
 from sklearn.utils._param_validation import HasMethods, Interval
 
 from tpn2._base import (
@@ -21,6 +20,7 @@ from tpn2._base import (
     log_odds,
     seeded_clone,
 )
+from tpn2._linear_svm import linear_svm
 from tpn2.multinomial import or_multinomial
 
 
@@ -75,8 +75,7 @@ class GrowingSVM(Wrapper):
         self._set_classes(labels[known & (weight > 0)])
         positive = labels == self.classes_[1]
 
-        balanced = LinearSVC(dual=False, class_weight="balanced")
-        template = balanced if self.svm is None else self.svm
+        template = linear_svm(X, class_weight="balanced") if self.svm is None else self.svm
         svms = []
         for _ in range(self.max_iter):
             svm = seeded_clone(template, self.random_state)

@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import norm
 from sklearn.base import clone
+from sklearn.datasets import load_digits
+from sklearn.metrics import f1_score
+from sklearn.preprocessing import scale
 
 from tests.tpn2.samples import documents, points
 from tpn2 import KernelNB, PositiveMultinomialNB, PositiveNB
@@ -168,3 +171,21 @@ def test_an_estimated_prior_comes_from_the_first_batch():
 def test_a_bad_parameter_is_named(learner, cause):
     with pytest.raises(ValueError, match=cause):
         learner.fit(*documents(5, 5, 5)[:2])
+
+
+@pytest.mark.parametrize("learner", [KernelNB(), PositiveNB(0.1, density="kernel")], ids=str)
+def test_kernels_learn_nothing_from_a_value_that_every_row_has(learner):
+    X, y = np.linspace(-2, 2, 40)[:, None], np.arange(40) >= 36
+    blank = np.hstack([X, np.zeros((40, 30))])
+    expected = clone(learner).fit(X, y).predict_proba(X)
+    assert clone(learner).fit(blank, y).predict_proba(blank) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("learner", "labelled"), [(KernelNB(), 1), (PositiveNB(0.07, density="kernel"), 0.3)], ids=str
+)
+def test_kernels_find_a_rare_digit_among_repeated_pixels(learner, labelled):
+    pixels, digits = load_digits(return_X_y=True)
+    X, is_three = scale(pixels), digits == 3
+    y = is_three & (np.random.default_rng(0).random(len(X)) < labelled)
+    assert f1_score(is_three[1::2], clone(learner).fit(X[::2], y[::2]).predict(X[1::2])) > 0.6
