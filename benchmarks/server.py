@@ -49,9 +49,9 @@ class Server:
 class Deliverer:
     """Classifies one message after another, on a client that adds little time of its own."""
 
-    def __init__(self, server: Server, user: str) -> None:
+    def __init__(self, server: Server, user: str, route: str = "classify") -> None:
         self._connection = HTTPConnection(server.http.base_url.netloc.decode())
-        self._route = f"/v1/users/{user}/classify"
+        self._route = f"/v1/users/{user}/{route}"
         self._headers = {
             "Authorization": server.http.headers["Authorization"],
             "Content-Type": "message/rfc822",

@@ -40,9 +40,17 @@ def test_what_the_user_labelled_and_what_is_not_stored_is_left_out(api, labels):
     assert [result[count] for count in ("spam", "ham", "labelled", "unusable")] == [17, 30, 3, 1]
 
 
-def test_one_class_is_explained(api, labels):
-    ham = {id: label for id, label in labels.items() if label == "ham"}
-    assert "0 spam and 30 ham" in api.problem(422, "POST", PATH, json={"labels": ham})
+def test_ham_alone_gives_the_share_lost(api, labels):
+    figures = api.ok("POST", PATH, json={"labels": dict.fromkeys(labels, "ham")})["personal"]
+    lost = sum(item["verdict"] == "spam" for item in api.scores("alice")) / len(labels)
+    low, high = figures["ham_lost_interval"]
+    assert 0 < low < figures["ham_lost"] == lost < high
+    assert figures["auc"] is None
+
+
+def test_spam_alone_is_explained(api, labels):
+    spam = {id: label for id, label in labels.items() if label == "spam"}
+    assert "20 spam and 0 ham" in api.problem(422, "POST", PATH, json={"labels": spam})
     assert "labels" in api.problem(422, "POST", PATH, json={"labels": {"x": "junk"}})
 
 

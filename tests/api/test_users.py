@@ -3,6 +3,7 @@ import json
 import pytest
 from sqlalchemy import func, select
 
+from mailtailor.ingest import retention
 from mailtailor.store.tables import metadata
 from tests.support.made_up import about
 
@@ -47,7 +48,7 @@ def test_listing_pages_by_name(api):
     assert rest["next_cursor"] is None
 
 
-def test_deleting_a_user_removes_all_their_rows(alice):
+def test_deleting_a_user_removes_all_their_rows(alice, make_api):
     def rows():
         owned = [t for t in metadata.tables.values() if "user_id" in t.c]
         with alice.service.db.reading() as tx:
@@ -55,6 +56,9 @@ def test_deleting_a_user_removes_all_their_rows(alice):
 
     alice.new_key("user", "alice")
     alice.ok("PUT", f"{ALICE}/senders/example.net", json={"rule": "deny"})
+    alice.send(f"{ALICE}/deliveries", about("garden", count=2, seed=9))
+    alice.service.backlog.flush().wait()
+    retention.clear_away(make_api(keep_delivered_messages=1).service)
     assert all(rows())
     alice.ok("DELETE", ALICE)
     assert not any(rows())

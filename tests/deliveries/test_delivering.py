@@ -4,6 +4,8 @@ from contextlib import closing
 import pytest
 from prometheus_client import REGISTRY
 
+from mailtailor.spamd import verbs
+from mailtailor.spamd.requests import Request
 from tests.support.deliveries import ONE, deliver, listed
 from tests.support.letters import ALICE, correct, letter, stored
 from tests.support.made_up import about
@@ -13,14 +15,6 @@ BOB = "bob@example.org"
 
 def counted(record):
     return REGISTRY.get_sample_value("mailtailor_deliveries_total", {"record": record})
-
-
-@pytest.fixture
-def api(make_api):
-    api = make_api(user_domains="example.org")
-    api.add_public_mail()
-    api.train()
-    return api
 
 
 def test_a_delivery_answers_as_classify_does_and_is_kept_as_it_was(api):
@@ -100,3 +94,11 @@ def test_a_full_mailbox_still_gets_verdicts_and_records(api, make_api):
     small = make_api(max_messages_per_user=1, user_domains="example.org")
     small.send(f"/v1/users/{ALICE}/deliveries", about("meeting", count=3))
     assert (len(listed(small)), len(small.scores(ALICE))) == (3, 1)
+
+
+@pytest.mark.parametrize("delivers", [False, True])
+def test_spamd_keeps_mail_if_asked(api, delivers):
+    api.ok("PUT", f"/v1/users/{ALICE}", json={})
+    request = Request("PROCESS", (1, 5), {"user": ALICE}, letter("shop@example.net"))
+    assert b"; verdict=spam; reason=model" in verbs.score(api.service, request, deliver=delivers)
+    assert len(listed(api)) == delivers

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from mailtailor.accounts.users import find_user, unknown_user, user_named
 from mailtailor.data_folder import KEY_FILE
@@ -11,11 +12,12 @@ from mailtailor.errors import Forbidden, Invalid, NotFound, Unauthorized
 from mailtailor.logs import audit
 from mailtailor.service import Service
 from mailtailor.store import keys, locks
-from mailtailor.store.database import Transaction
+from mailtailor.store.database import Transaction, now
 from mailtailor.store.keys import Key, Scope
 from mailtailor.store.users import User
 
 CONFIGURED_ADMIN = Key(id="configured", name="MAILTAILOR_API_KEY", scope="admin")
+USE_PRECISION = timedelta(minutes=1)  # so that a key in use costs few writes
 
 # Who may do what, beside admin keys, which may do everything.
 CLASSIFY: tuple[Scope, ...] = ("user", "feedback", "deliver", "classify")
@@ -42,9 +44,25 @@ def authenticate(service: Service, secret: str) -> Key:
     if is_configured_admin(service, secret):
         return CONFIGURED_ADMIN
     hashed = digest(secret)
-    if key := service.memo.recall(("key", hashed), lambda tx: keys.with_digest(tx, hashed)):
-        return key
-    raise Unauthorized("This API key is unknown or has been revoked.")
+    key = service.memo.recall(("key", hashed), lambda tx: keys.with_digest(tx, hashed))
+    if key is None:
+        raise Unauthorized("This API key is unknown or has been revoked.")
+    if key.has_expired():
+        raise Unauthorized(f"This API key expired at {key.expires_at:%Y-%m-%d %H:%M} UTC.")
+    note_use(service, key)
+    return key
+
+
+def note_use(service: Service, key: Key) -> None:
+    moment = now()
+    if key.last_used_at is None or moment - key.last_used_at > USE_PRECISION:
+        service.backlog.add(_write_uses, (key.id, moment), size=100)
+
+
+def _write_uses(service: Service, uses: list[tuple[str, datetime]]) -> None:
+    for key_id, moment in dict(uses).items():
+        with service.db.writing() as tx:
+            keys.note_use(tx, key_id, moment)
 
 
 def require(key: Key, scopes: tuple[Scope, ...]) -> None:
@@ -67,14 +85,18 @@ def reach(service: Service, key: Key, name: str) -> User:
     return user
 
 
-def create_key(service: Service, name: str, scope: Scope, user: str | None) -> NewKey:
+def create_key(
+    service: Service, name: str, scope: Scope, user: str | None, expires_at: datetime | None = None
+) -> NewKey:
+    if expires_at and expires_at <= now():
+        raise Invalid("The key would have expired already.")
     if scope == "user" and user is None:
         raise Invalid("A key of scope 'user' needs a user.")
     if scope in ("admin", "metrics") and user is not None:
         raise Invalid(f"A key of scope '{scope}' cannot be limited to a user.")
     with service.db.writing() as tx:
         user_id = None if user is None else user_named(tx, user).id
-        key = _add_key(tx, name, scope, user_id)
+        key = _add_key(tx, name, scope, user_id, expires_at)
     audit("key.created", key=key.id, scope=scope, user=key.user)
     return key
 
@@ -97,7 +119,7 @@ def make_first_key(service: Service) -> None:
         return
     with service.db.writing() as tx:
         locks.take(tx, "first-key")
-        if any(key.scope == "admin" for key in keys.listed(tx)):
+        if any(key.scope == "admin" and not key.has_expired() for key in keys.listed(tx)):
             return
         key = _add_key(tx, "first start", "admin", None)
         service.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -112,6 +134,14 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _add_key(tx: Transaction, name: str, scope: Scope, user_id: int | None) -> NewKey:
+def _add_key(
+    tx: Transaction,
+    name: str,
+    scope: Scope,
+    user_id: int | None,
+    expires_at: datetime | None = None,
+) -> NewKey:
     secret = f"mt_{secrets.token_urlsafe(32)}"
-    return NewKey(**vars(keys.add(tx, digest(secret), name, scope, user_id)), key=secret)
+    return NewKey(
+        **vars(keys.add(tx, digest(secret), name, scope, user_id, expires_at)), key=secret
+    )

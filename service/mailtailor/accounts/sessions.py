@@ -79,7 +79,10 @@ def _key_behind(service: Service, tx: Transaction, kind: Kind, token: str) -> Ke
     if (grant := sessions.get(tx, access.digest(token), kind)) is None:
         return None
     if grant.key_id:
-        return keys.with_id(tx, grant.key_id)
+        if (key := keys.with_id(tx, grant.key_id)) is None or key.has_expired():
+            return None
+        access.note_use(service, key)
+        return key
     return access.CONFIGURED_ADMIN if grant.seal == _seal(service, token) else None
 
 

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from mailtailor.accounts import access
 from mailtailor.api.parameters import ADMINS_ONLY, Text, TheService
-from mailtailor.paging import Page
+from mailtailor.paging import Page, PlausibleDate
 from mailtailor.store.keys import Key, Scope
 
 router = APIRouter(prefix="/v1/keys", tags=["keys"], dependencies=ADMINS_ONLY)
@@ -17,12 +17,13 @@ class WantedKey(BaseModel, extra="forbid"):
     scope: Scope
     user: Text | None = None
     name: Text = ""
+    expires_at: PlausibleDate | None = None
 
 
 @router.post("", status_code=201)
 def create_key(service: TheService, body: WantedKey) -> access.NewKey:
     """The answer holds the key. It is never shown again."""
-    return access.create_key(service, body.name, body.scope, body.user)
+    return access.create_key(service, body.name, body.scope, body.user, body.expires_at)
 
 
 @router.get("")

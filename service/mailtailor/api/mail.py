@@ -24,7 +24,7 @@ from mailtailor.api.parameters import (
     body_of,
     require_for_name,
 )
-from mailtailor.ingest import uploading
+from mailtailor.ingest import retention, uploading
 from mailtailor.mail.label import Label
 from mailtailor.paging import Page
 from mailtailor.scoring import corrections, mailbox
@@ -138,6 +138,12 @@ def read_message(service: TheService, user: ManagedUser, id: str) -> mailbox.Mes
 @router.delete("/messages/{id}", status_code=204)
 def delete_message(service: TheService, user: ManagedUser, id: str) -> None:
     mailbox.delete_message(service, user, id)
+
+
+@router.delete("/expired", status_code=204)
+def forget_expired(service: TheService, user: ManagedUser) -> None:
+    """Let imports bring back the mail that retention has removed."""
+    retention.forget_expired(service, user)
 
 
 @router.put("/messages/{id}/label")

@@ -10,6 +10,8 @@ COMMANDS = {
     "scores": "scores:scores",
     "classify": "classify:classify",
     "filter": "filter:main",
+    "deliveries": "deliveries:deliveries",
+    "report": "deliveries:report",
     "label": "scores:label",
     "senders": "senders:group",
     "evaluate": "evaluate:evaluate",

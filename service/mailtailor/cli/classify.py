@@ -62,4 +62,7 @@ def _row(item: dict[str, Any]) -> tuple[object, ...]:
     terms = [term for term in item["explanation"] or [] if term["kind"] == "word"]
     why = [] if item["reason"] == "model" else [f"({item['reason']})"]
     why += (f"{term['word']} {term['weight']:+.2f}" for term in terms[:WORDS_SHOWN])
-    return item["score"], verdict(item["verdict"]), item["source"], ", ".join(why)
+    shown = verdict(item["watched_verdict"] or item["verdict"])
+    if item["watched_verdict"]:
+        shown.append(" (watch-only)")
+    return item["score"], shown, item["source"], ", ".join(why)

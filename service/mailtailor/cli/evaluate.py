@@ -37,7 +37,7 @@ def evaluate(
     """Measure users' models against true labels, beside the base model."""
     mail = {"files": files or [], "spam": spam or [], "ham": ham or []}
     if bool(labels) == any(mail.values()):
-        raise Failure("Give either --labels, or mail with --spam and --ham.", Exit.USAGE)
+        raise Failure("Give either --labels, or mail with --ham and --spam.", Exit.USAGE)
     if files and (spam or ham):  # as when the shell expands --spam spam/*
         raise Failure(f"{files[0]} has no --spam or --ham. Give those a folder.", Exit.USAGE)
     client = Client(url, key)
@@ -84,9 +84,13 @@ def _print(result: Mapping[str, Any]) -> None:
         (
             (title, *(result["mean"][m][figure] for m in MODELS))
             for figure, title in FIGURES.items()
+            if any(result["mean"][m][figure] is not None for m in MODELS)
         ),
     )
     for name, e in result["users"].items():
+        if not e["spam"]:
+            lost, (low, high) = e["personal"]["ham_lost"], e["personal"]["ham_lost_interval"]
+            say(f"{name} would lose {lost:.2%} of this wanted mail (95%: {low:.2%} to {high:.2%}).")
         if e["labelled"] or e["unusable"]:
             note(f"{name}: left out {e['labelled']} that they labelled, {e['unusable']} unusable.")
     for name, reason in result["skipped"].items():
@@ -94,6 +98,8 @@ def _print(result: Mapping[str, Any]) -> None:
 
 
 def _auc(quality: Mapping[str, Any]) -> str:
+    if quality["auc"] is None:
+        return "-"
     low, high = quality["auc_interval"]
     return f"{quality['auc']:.3f} ({low:.3f}-{high:.3f})"
 

@@ -118,6 +118,13 @@ def rollback(user: Name, version: int, url: Url = None, key: ApiKey = None) -> N
 
 
 @group.command()
+def forget_expired(user: Name, url: Url = None, key: ApiKey = None) -> None:
+    """Let imports bring back the mail that retention has removed."""
+    Client(url, key).call("DELETE", path("users", user, "expired"))
+    note(f"The next import for {user} adds all of their mail again.")
+
+
+@group.command()
 def export(user: Name, url: Url = None, key: ApiKey = None) -> None:
     """Write a user's mail features, labels and models to standard output."""
     with Client(url, key).stream("GET", path("users", user, "export")) as response:

@@ -57,7 +57,7 @@ def compare(
         said = sorted({outcome.warning for outcome in outcomes if outcome.warning})
         labels = trial.labels_of(method, labelled)
         results.append(Result(method, labels, quality, seconds, svm, said))
-    return sorted(results, key=lambda result: -result.quality.auc)
+    return sorted(results, key=lambda result: -(result.quality.auc or 0))
 
 
 def _run(trial: Trial, method: str, fold: Fold, plan: Plan) -> Outcome:

@@ -96,4 +96,5 @@ class ComparisonReport:
 
 
 def _interval(result: Result) -> str:
+    assert result.quality.auc_interval  # a comparison has both classes
     return "{:.3f} to {:.3f}".format(*result.quality.auc_interval)

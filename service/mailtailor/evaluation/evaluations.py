@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mailtailor.accounts.users import current_user
 from mailtailor.errors import Invalid
-from mailtailor.evaluation.metrics import Figures, Quality, mean_of, measure
+from mailtailor.evaluation.metrics import Figures, Quality, mean_of, measure, measure_ham
 from mailtailor.features.document import Document
 from mailtailor.labels.address_book import address_book
 from mailtailor.labels.decisions import decide_all
@@ -88,6 +88,10 @@ def evaluate_many(
             done[user.name] = evaluate_stored(service, user, theirs)
         except Invalid as problem:
             skipped[user.name] = problem.detail
+    if any(evaluation.spam for evaluation in done.values()):
+        for name in [name for name, evaluation in done.items() if not evaluation.spam]:
+            del done[name]
+            skipped[name] = "They have ham alone, and all means must be over the same users."
     if not done:
         raise Invalid(" ".join(f"{name}: {why}" for name, why in skipped.items()))
     personal, base = zip(*((e.personal, e.base) for e in done.values()), strict=True)
@@ -119,10 +123,10 @@ def _evaluate(service: Service, user: User, batches: Iterable[Sequence[Case]]) -
                 results[message.id] = label == "spam", ours, theirs
 
     truth = [is_spam for is_spam, _, _ in results.values()]
-    if len(set(truth)) < 2:
+    if all(truth):
         raise Invalid(
-            f"An evaluation needs both classes, and this has {sum(truth)} spam and "
-            f"{truth.count(False)} ham. Left out: {len(labelled)} that the user has labelled, "
+            f"An evaluation needs both classes, or ham alone, and this has {sum(truth)} spam and "
+            f"0 ham. Left out: {len(labelled)} that the user has labelled, "
             f"and {unusable} that are not stored, unreadable or without a label."
         )
     return Evaluation(
@@ -139,4 +143,7 @@ def _evaluate(service: Service, user: User, batches: Iterable[Sequence[Case]]) -
 
 
 def _quality(scorer: Scorer, truth: list[bool], margins: list[float]) -> Quality:
-    return measure(truth, [score_of(m) for m in margins], [scorer.verdict(m) for m in margins])
+    verdicts = [scorer.verdict(margin) for margin in margins]
+    if not any(truth):
+        return measure_ham(verdicts)
+    return measure(truth, [score_of(margin) for margin in margins], verdicts)

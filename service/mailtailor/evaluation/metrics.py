@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from mailtailor.errors import Invalid
@@ -37,24 +38,28 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Figures:
-    """`precision` is null when nothing was called spam."""
+    """`precision` is null when nothing was called spam. On ham alone, so is all that needs spam."""
 
-    auc: float
-    gini: float
+    auc: float | None
+    gini: float | None
     precision: float | None
-    recall: float
+    recall: float | None
     specificity: float
-    f1: float
+    f1: float | None
     ham_lost: float
-    caught_at_1pct: float
-    caught_at_0_1pct: float
+    caught_at_1pct: float | None
+    caught_at_0_1pct: float | None
 
 
 @dataclass(frozen=True)
 class Quality(Figures):
-    """`auc_interval` holds 95% of the AUCs of bootstrap resamples."""
+    """`auc_interval` holds 95% of the AUCs of bootstrap resamples.
 
-    auc_interval: tuple[float, float]
+    `ham_lost_interval` is the exact binomial one at 95%.
+    """
+
+    auc_interval: tuple[float, float] | None
+    ham_lost_interval: tuple[float, float]
     confusion: Confusion
     roc: list[RocPoint]
 
@@ -79,6 +84,7 @@ def measure(is_spam: ArrayLike, scores: ArrayLike, verdicts: Sequence[str]) -> Q
         caught_at_1pct=float(spam_caught[ham_lost <= 0.01].max()),
         caught_at_0_1pct=float(spam_caught[ham_lost <= 0.001].max()),
         auc_interval=_auc_interval(values[truth], values[~truth]),
+        ham_lost_interval=_share_interval(lost, ham),
         confusion=Confusion(
             caught,
             lost,
@@ -90,12 +96,37 @@ def measure(is_spam: ArrayLike, scores: ArrayLike, verdicts: Sequence[str]) -> Q
     )
 
 
+def measure_ham(verdicts: Sequence[str]) -> Quality:
+    """Of wanted mail alone, which is all that most people can vouch for."""
+    ham, lost = len(verdicts), verdicts.count("spam")
+    return Quality(
+        auc=None,
+        gini=None,
+        precision=None,
+        recall=None,
+        specificity=1 - lost / ham,
+        f1=None,
+        ham_lost=lost / ham,
+        caught_at_1pct=None,
+        caught_at_0_1pct=None,
+        auc_interval=None,
+        ham_lost_interval=_share_interval(lost, ham),
+        confusion=Confusion(0, lost, 0, ham - lost, 0, verdicts.count("unsure")),
+        roc=[],
+    )
+
+
 def mean_of(results: Sequence[Figures]) -> Figures:
     def mean(name: str) -> float | None:
         values = [value for result in results if (value := getattr(result, name)) is not None]
         return fmean(values) if values else None
 
     return Figures(**{field.name: mean(field.name) for field in fields(Figures)})  # type: ignore[arg-type]
+
+
+def _share_interval(count: int, among: int) -> tuple[float, float]:
+    low, high = binomtest(count, among).proportion_ci()
+    return float(low), float(high)
 
 
 def _auc_interval(spam: NDArray[np.float64], ham: NDArray[np.float64]) -> tuple[float, float]:

@@ -1,41 +1,69 @@
 """Clearing away what is older or more than the settings keep. Labelled mail always stays."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import TypeVar
 
 from mailtailor.accounts.users import current_user
 from mailtailor.errors import NotFound
+from mailtailor.logs import audit
 from mailtailor.scoring import mailbox
 from mailtailor.service import Service
-from mailtailor.store import jobs, messages, models, sessions, users
-from mailtailor.store.database import now
+from mailtailor.settings import Settings
+from mailtailor.store import deliveries, expired, jobs, messages, models, sessions, users
+from mailtailor.store.database import Transaction, now
 from mailtailor.store.users import User
+
+T = TypeVar("T")
 
 
 def clear_away(service: Service) -> None:
-    settings = service.settings
     with service.db.writing() as tx:
-        jobs.remove_ended(tx, now() - timedelta(days=settings.keep_jobs_days))
+        jobs.remove_ended(tx, now() - timedelta(days=service.settings.keep_jobs_days))
         models.remove_unused_bases(tx)
     with service.db.writing() as tx:
         sessions.remove_expired(tx)
-    if not settings.keep_messages and not settings.keep_messages_days:
-        return
-    cutoff = now() - timedelta(settings.keep_messages_days) if settings.keep_messages_days else None
     with service.db.reading() as tx:
         everyone = users.listed(tx)
     for user in everyone:
         with suppress(NotFound):
-            while ids := _expired(service, user, cutoff):
-                mailbox.delete_messages(service, user, ids, keep_labelled=True)
+            _clear_for(service, user)
 
 
-def _expired(service: Service, user: User, cutoff: datetime | None) -> list[str]:
-    with service.db.reading() as tx:
-        if cutoff and (old := messages.oldest_unlabelled(tx, user.id, messages.BATCH, cutoff)):
+def forget_expired(service: Service, user: User) -> None:
+    """Let imports bring back what retention has removed, as after raising a limit."""
+    with service.db.writing() as tx:
+        count = expired.remove_all(tx, current_user(tx, user, lock=True).id)
+    audit("expired.forgotten", user=user.name, count=count)
+
+
+def _clear_for(service: Service, user: User) -> None:
+    """In batches, each found without a lock, so that other writers get their turn."""
+    settings = service.settings
+
+    def read(find: Callable[[Transaction], T]) -> T:
+        with service.db.reading() as tx:
+            return find(tx)
+
+    while ids := read(lambda tx: _expired_messages(tx, settings, user)):
+        mailbox.delete_messages(service, user, ids, expiring=True)
+    cutoff, most = now() - timedelta(settings.keep_deliveries_days), settings.keep_deliveries
+    while numbers := read(lambda tx: deliveries.expired(tx, user.id, cutoff, most)):
+        with service.db.writing() as tx:
+            deliveries.remove(tx, numbers)
+    while ids := read(lambda tx: expired.beyond(tx, user.id, settings.max_messages_per_user)):
+        with service.db.writing() as tx:
+            expired.remove(tx, user.id, ids)
+
+
+def _expired_messages(tx: Transaction, settings: Settings, user: User) -> list[str]:
+    if days := settings.keep_messages_days:
+        old = messages.oldest_unlabelled(tx, user.id, messages.BATCH, now() - timedelta(days))
+        if old:
             return old
-        count = current_user(tx, user).message_count
-        surplus = count - (service.settings.keep_messages or count)
-        if surplus <= 0:
-            return []
-        return messages.oldest_unlabelled(tx, user.id, min(surplus, messages.BATCH))
+    count, most = current_user(tx, user).message_count, settings.keep_delivered_messages
+    if count > most and (delivered := messages.delivered_beyond(tx, user.id, most)):
+        return delivered
+    surplus = min(count - (settings.keep_messages or count), messages.BATCH)
+    return messages.oldest_unlabelled(tx, user.id, surplus) if surplus > 0 else []

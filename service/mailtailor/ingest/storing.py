@@ -13,11 +13,12 @@ from mailtailor.labels.incoming import Incoming
 from mailtailor.labels.rules import LabelRules
 from mailtailor.logs import audit
 from mailtailor.mail.label import Seen
-from mailtailor.scoring import stored_scores
+from mailtailor.scoring import corrections, stored_scores
 from mailtailor.scoring.scorers import Scorer
 from mailtailor.service import Service
 from mailtailor.store import corpora, documents, expired, messages, spaces, users
 from mailtailor.store.database import Transaction, now
+from mailtailor.store.deliveries import OWNERS_SOURCES
 from mailtailor.store.documents import Row
 from mailtailor.store.messages import Words
 from mailtailor.store.users import User
@@ -88,6 +89,9 @@ def into_mailbox(
         if telling := [m for m in telling if m.label_source or before[m.id]["label_source"]]:
             with_copies = [m for m in telling if m.id in known or _carries_over(m)]
             stored_scores.apply_labels(tx, user, scorer, with_copies)
+        corrected = [m.id for m in labelled if _is_correction(before[m.id], m)]
+        kinds = corrections.kinds_of_correction(tx, user, corrected)
+    corrections.count_corrections(kinds)
     if labelled:
         audit("labels.uploaded", user=user.name, count=len(labelled), first=labelled[0].id)
     relabelled = sum(_is_relabelled(known[m.id], m) for m in labelled if m.id in known)
@@ -158,6 +162,11 @@ def _add_scores(
 
 def _carries_over(message: Words) -> bool:
     return message.label_source != "filter" and not message.sent
+
+
+def _is_correction(old: Row, new: Words) -> bool:
+    was_theirs = old["label"] == new.label and old["label_source"] in OWNERS_SOURCES
+    return bool(new.label) and new.label_source in OWNERS_SOURCES and not was_theirs
 
 
 def _is_relabelled(old: Row, new: Words) -> bool:

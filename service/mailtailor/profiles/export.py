@@ -1,38 +1,41 @@
-"""One user as a file of JSON lines: the user, their models, rules and messages, and an end mark."""
+"""One user as a file of JSON lines: the user, their models, rules and mail, and an end mark."""
 
 import struct
 import zlib
 from collections.abc import Iterator
 from itertools import count
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated
 from zipfile import BadZipFile
 
 import numpy as np
 from pydantic import (
-    AfterValidator,
-    AliasChoices,
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
     Field,
     TypeAdapter,
     ValidationError,
 )
 
 from mailtailor.accounts import names
-from mailtailor.accounts.users import current_user, find_user, give_names
+from mailtailor.accounts.users import OPTIONS, current_user, find_user, give_names
 from mailtailor.errors import Conflict, Invalid
 from mailtailor.features.document import Document
 from mailtailor.features.packing import unpack
-from mailtailor.labels import digests, sources
+from mailtailor.labels import sources
 from mailtailor.labels.sender_rules import parse_sender
 from mailtailor.logs import audit
-from mailtailor.mail.label import Label, Reason, Rule, Seen, Source
+from mailtailor.profiles.lines import (
+    DeliveryLine,
+    EndLine,
+    ExpiredLine,
+    Line,
+    MessageLine,
+    ModelLine,
+    SenderLine,
+    UserLine,
+)
 from mailtailor.scoring.model import LinearModel
 from mailtailor.scoring.senders import MOST_RULES
 from mailtailor.service import Service
-from mailtailor.settings import HamLoss
-from mailtailor.store import documents, locks, messages, models, senders, users
+from mailtailor.store import deliveries, documents, expired, locks, messages, models, senders, users
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.models import Recipe, TrainingReport
 from mailtailor.store.senders import SenderRule
@@ -42,84 +45,6 @@ from mailtailor.training.methods.registry import METHODS
 
 LONGEST_LINE = 16 * 2**20
 
-Text = Annotated[str, Field(max_length=254, pattern=r"^[^\x00]*$")]
-Number = Annotated[int, Field(ge=1, lt=2**30)]
-
-
-def _whole(packed: bytes) -> bytes:
-    if len(packed) % digests.SIZE:
-        raise ValueError("a digest is cut short")
-    return packed
-
-
-Digests = Annotated[bytes, AfterValidator(_whole)]
-
-
-class _Line(BaseModel):
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False)
-
-
-class UserLine(_Line):
-    kind: Literal["user"] = "user"
-    format: Literal[1, 2] = 2
-    name: Text
-    aliases: list[Text]
-    space: Text
-    in_pool: bool
-    max_ham_lost: HamLoss | None
-
-
-class ModelLine(_Line):
-    kind: Literal["model"] = "model"
-    version: Number
-    live: bool
-    recipe: Recipe
-    report: TrainingReport
-    created_at: AwareDatetime
-    arrays: bytes
-    base_arrays: bytes
-
-
-class SenderLine(_Line):
-    kind: Literal["sender"] = "sender"
-    sender: Text
-    rule: Rule
-    created_at: AwareDatetime
-
-
-class MessageLine(_Line):
-    """Format 1 has none of the fields after `words`."""
-
-    kind: Literal["message"] = "message"
-    id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
-    sender: Text
-    subject: Text
-    date: AwareDatetime | None
-    folder: Text | None
-    label: Label | None
-    override: Label | None = Field(
-        validation_alias=AliasChoices("ruling", "override"), serialization_alias="ruling"
-    )
-    added_at: AwareDatetime
-    feature_version: Number
-    words: bytes
-    reason: Reason = "model"
-    label_source: Source | None = None
-    labelled_at: AwareDatetime | None = None
-    seen: Annotated[int, Field(ge=0, le=(~Seen(0)).value)] = 0
-    forged: bool = False
-    cites: Digests = b""
-    sent_id: Digests = b""
-    recipients: Digests = b""
-
-
-class EndLine(_Line):
-    kind: Literal["end"] = "end"
-    messages: int
-    senders: int = 0
-
-
-Line = UserLine | ModelLine | SenderLine | MessageLine | EndLine
 _LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
 
 
@@ -143,14 +68,14 @@ def import_user(service: Service, name: str, file: IO[bytes]) -> User:
         user = users.add(tx, name, names.plain_name(head.space, "space"))
         # A copy under another name would clash with the original over the aliases.
         give_names(tx, user, name, head.aliases if name == head.name else [])
-        users.change(tx, user.id, in_pool=head.in_pool, max_ham_lost=head.max_ham_lost)
+        users.change(tx, user.id, **head.model_dump(include=set(OPTIONS)))
         user = _store(service, tx, user, lines)
     audit("user.imported", user=user.name, messages=user.message_count)
     return user
 
 
 def _lines_of(tx: Transaction, user: User) -> Iterator[Line]:
-    options = {"space": user.space, "in_pool": user.in_pool, "max_ham_lost": user.max_ham_lost}
+    options = {name: getattr(user, name) for name in ("space", *OPTIONS)}
     yield UserLine.model_validate({"name": user.name, "aliases": users.aliases(tx, user)} | options)
     for record in reversed(models.of_user(tx, user.id)):
         yield ModelLine(
@@ -165,7 +90,14 @@ def _lines_of(tx: Transaction, user: User) -> Iterator[Line]:
     rules = senders.listed(tx, user.id)
     yield from (SenderLine(**vars(rule)) for rule in rules)
     yield from map(MessageLine.model_validate, messages.whole_rows(tx, user.id))
-    yield EndLine(messages=user.message_count, senders=len(rules))
+    end = EndLine(messages=user.message_count, senders=len(rules))
+    for gone in expired.of_user(tx, user.id):
+        end.expired += 1
+        yield ExpiredLine(**gone._asdict())
+    for delivery in deliveries.of_user(tx, user.id):
+        end.deliveries += 1
+        yield DeliveryLine(**vars(delivery))
+    yield end
 
 
 def _read(file: IO[bytes]) -> Iterator[Line]:
@@ -184,7 +116,9 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
     rows: list[documents.Row] = []
     ids: set[str] = set()
     rules: dict[str, SenderRule] = {}
-    labels = 0
+    gone: dict[str, expired.Expired] = {}
+    records: list[deliveries.Record] = []
+    labels = delivered = 0
     for line in lines:
         if isinstance(line, ModelLine):
             user = _store_model(tx, user, line)
@@ -195,7 +129,14 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
             ids.add(line.id)
             labels += line.label is not None
             rows.append(_message_row(line))
-        elif isinstance(line, EndLine) and (line.messages, line.senders) == (len(ids), len(rules)):
+        elif isinstance(line, ExpiredLine):
+            gone[line.id] = expired.Expired(line.id, line.seen, line.expired_at)
+        elif isinstance(line, DeliveryLine):
+            delivered += 1
+            records.append(deliveries.Record(**line.model_dump(exclude={"kind"})))
+        elif line == EndLine(
+            messages=len(ids), senders=len(rules), expired=len(gone), deliveries=delivered
+        ) and ids.isdisjoint(gone):
             break
         else:
             raise Invalid("The export has been altered: lines are missing or repeated.")
@@ -204,7 +145,12 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
         if len(rows) == messages.BATCH:
             messages.add(tx, user.id, rows)
             rows = []
+        if len(records) == messages.BATCH:
+            deliveries.add(tx, user.id, records)
+            records = []
     messages.add(tx, user.id, rows)
+    deliveries.add(tx, user.id, records)
+    expired.add(tx, user.id, list(gone.values()))
     senders.add(tx, user.id, rules.values())
     users.note_new_senders(tx, user.id)  # this site's rules may differ
     if user.model_id:

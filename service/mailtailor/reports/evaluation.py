@@ -49,6 +49,8 @@ def evaluation_report(result: Json) -> str:
 
 
 def evaluation_view(evaluation: Json, heading: str = "") -> Markup:
+    if not evaluation["spam"]:
+        return render("ham_evaluation.html", heading=heading, evaluation=evaluation, models=MODELS)
     curves = [
         Curve(name, [(p["ham_lost"], p["spam_caught"]) for p in evaluation[model]["roc"]])
         for model, name in MODELS.items()

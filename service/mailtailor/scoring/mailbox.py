@@ -15,7 +15,8 @@ from mailtailor.scoring import scorers, stored_scores
 from mailtailor.scoring.corrections import unknown_message
 from mailtailor.scoring.scorers import ModelKind, Scorer, Verdict, score_of
 from mailtailor.service import Service
-from mailtailor.store import listing, messages, users
+from mailtailor.store import deliveries, expired, listing, messages, users
+from mailtailor.store.database import now
 from mailtailor.store.listing import Listed, Selection, Sort
 from mailtailor.store.users import User
 
@@ -102,13 +103,18 @@ def delete_message(service: Service, user: User, message_id: str) -> None:
 
 
 def delete_messages(
-    service: Service, user: User, ids: Sequence[str], *, keep_labelled: bool = False
+    service: Service, user: User, ids: Sequence[str], *, expiring: bool = False
 ) -> int:
+    """If `expiring`, labelled mail stays, and imports don't bring the rest back."""
     with stored_scores.changing(service, user) as (tx, user, scorer):
-        found = [m for m in messages.words(tx, user.id, ids) if not (keep_labelled and m.label)]
+        found = [m for m in messages.words(tx, user.id, ids) if not (expiring and m.label)]
         if not found:
             return 0
         messages.remove(tx, user.id, [m.id for m in found])
+        if expiring:
+            expired.add(tx, user.id, [expired.Expired(m.id, m.seen, now()) for m in found])
+        else:
+            deliveries.erase_headers(tx, user.id, [m.id for m in found])
         labelled = [m for m in found if m.label]
         user = users.note_change(tx, user.id, messages=-len(found), labels=-len(labelled))
         if any(m.label_source for m in found):

@@ -40,7 +40,7 @@ _FEEDBACK = case(
     (and_(c.verdict == "spam", messages.c.label == "ham"), "rescued"),
     (and_(c.verdict == "spam", messages.c.label == "spam"), "confirmed"),
     (messages.c.label == "spam", "missed"),
-)
+).label("feedback")
 _DAY = func.date(c.delivered_at, type_=Date)
 
 
@@ -126,7 +126,7 @@ def counts(tx: Transaction, user_id: int | None, since: datetime) -> Iterator[Co
         if flagged:
             yield Count(user, day, "flagged", number)
     labelled = joined.join(messages, _ITS_LABEL)
-    for user, day, feedback, number in count(labelled, _FEEDBACK.label("feedback")):
+    for user, day, feedback, number in count(labelled, _FEEDBACK):
         if feedback:
             yield Count(user, day, feedback, number)
 
@@ -134,7 +134,8 @@ def counts(tx: Transaction, user_id: int | None, since: datetime) -> Iterator[Co
 def feedback_on(tx: Transaction, user_id: int, ids: Collection[str]) -> dict[str, Feedback | None]:
     """On the first delivery of each of these messages, if it has a label from its owner."""
     query = select(c.id, _FEEDBACK).join(messages, _ITS_LABEL).order_by(c.number.desc())
-    return dict(tx.execute(query.where(c.user_id == user_id, c.id.in_(ids))).tuples().all())
+    rows = tx.execute(query.where(c.user_id == user_id, c.id.in_(ids)))
+    return {row.id: row.feedback for row in rows}
 
 
 def of_user(tx: Transaction, user_id: int) -> Iterator[Record]:

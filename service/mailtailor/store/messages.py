@@ -142,6 +142,13 @@ def oldest_unlabelled(
     return list(tx.scalars(query.order_by(c.added_at, c.date.nulls_first(), c.id).limit(limit)))
 
 
+def delivered_beyond(tx: Transaction, user_id: int, most: int) -> list[str]:
+    """Some of the unlabelled mail that came as deliveries, other than the newest `most`."""
+    was_delivered = c.seen.bitwise_and(Seen.DELIVERED.value) != 0
+    query = select(c.id).where(c.user_id == user_id, c.label.is_(None), was_delivered)
+    return list(tx.scalars(query.order_by(c.added_at.desc(), c.id).offset(most).limit(BATCH)))
+
+
 def _words(row: Row[*tuple[Any, ...]]) -> Words:
     id, packed, *rest = row
     return Words(id, unpack(packed), *rest)

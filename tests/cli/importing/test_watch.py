@@ -32,6 +32,14 @@ def test_by_default_it_only_reports(commands, owner, watch):
     assert commands.stored("label") == {"Lunch": None, "Pills": None}
 
 
+def test_in_watch_only_mode_spam_is_recorded_and_not_moved(commands, owner, watch):
+    commands.run("users", "add", commands.user, "--watch-only", "on")
+    owner.put("INBOX", PILLS)
+    assert watch("--move-spam") == [("scored", "Pills", "spam")]
+    (record,) = commands.api.ok("GET", f"/v1/users/{commands.user}/deliveries")["items"]
+    assert (record["verdict"], record["flagged"]) == ("spam", False)
+
+
 def test_an_address_as_it_was_written_finds_the_user(commands, owner, watch):
     owner.put("INBOX", LUNCH)
     assert watch("--user", as_addressed(commands.user)) == [("scored", "Lunch", "ham")]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mailtailor.cli.importing.meter import Meter
 from mailtailor.cli.importing.uploader import Uploader
+from mailtailor.cli.output import note
 from mailtailor.cli.sending import STANDARD_INPUT
 from mailtailor.mail.containers import (
     NotMail,
@@ -19,6 +20,7 @@ from mailtailor.mail.containers import (
 from mailtailor.mail.containers.blocks import Blocks, blocks_of, decompress
 from mailtailor.mail.containers.formats import COMPRESSED, HEAD_BYTES, Format, identify
 from mailtailor.mail.containers.items import Damaged
+from mailtailor.mail.containers.paths import is_maildir
 from mailtailor.mail.svmlight import looks_like_svmlight, may_be_svmlight
 
 PEEK_BYTES = 2**20  # bzip2 gives nothing until it has a whole block
@@ -32,7 +34,8 @@ def import_path(path: Path, uploader: Uploader, meter: Meter) -> None:
     limits = uploader.plan.limits
     try:
         if not is_stdin and path.is_dir():
-            send_all(read_path(path, limits, opener=meter.open), uploader, meter)
+            send = send_maildir if is_maildir(path) and not uploader.is_corpus else send_all
+            send(read_path(path, limits, opener=meter.open), uploader, meter)
             return
         # Opened only once, as it may be a pipe.
         with meter.open(sys.stdin.fileno() if is_stdin else path, PEEK_BYTES) as file:
@@ -52,6 +55,14 @@ def send_all(items: Iterable[RawMessage | Skipped], uploader: Uploader, meter: M
     for item in items:
         uploader.add(item)
         meter.show(uploader.name)
+
+
+def send_maildir(items: Iterable[RawMessage | Skipped], uploader: Uploader, meter: Meter) -> None:
+    try:
+        send_all(items, uploader, meter)
+    except NotMail:  # it is empty, as a new colleague's is
+        uploader.create_user()
+        note(f"{uploader.name} has no mail yet, and is a user all the same.")
 
 
 def _shown(blocks: Iterator[bytes], name: str, meter: Meter) -> Iterator[bytes]:

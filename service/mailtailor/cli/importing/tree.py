@@ -1,16 +1,15 @@
 """Importing a mail server's whole store: one Maildir for each user."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from mailtailor.cli.client import Refused
-from mailtailor.cli.importing.files import send_all
+from mailtailor.cli.importing.files import send_maildir
 from mailtailor.cli.importing.meter import Meter
 from mailtailor.cli.importing.report import ImportReport
 from mailtailor.cli.importing.uploader import Uploader
 from mailtailor.errors import Failure
-from mailtailor.mail.containers import NotMail, Skipped, read_path
+from mailtailor.mail.containers import Skipped, read_path
 from mailtailor.mail.containers.paths import is_maildir
 from mailtailor.mail.foreign import OVER_IMAP
 
@@ -36,8 +35,7 @@ def import_tree(
         uploader = uploader_for(user)
         items = read_path(maildir, uploader.plan.limits, name="Maildir", opener=meter.open)
         try:
-            with suppress(NotMail):  # the mailbox is empty
-                send_all(items, uploader, meter)
+            send_maildir(items, uploader, meter)
             uploader.flush()
         except Refused as refusal:
             if refusal.status not in (404, 422):  # those concern this user alone

@@ -44,6 +44,7 @@ class Uploader:
         self.address = client.url.rstrip("/") + route
         self._client = client
         self._route = route
+        self.is_corpus = is_corpus
         # Several batches fill at once, since a Takeout file mixes its folders.
         self._batches: dict[tuple[str | None, FolderLabels], list[RawMessage]] = {}
         self._messages = self._bytes = 0
@@ -64,6 +65,10 @@ class Uploader:
         self._messages = self._bytes = 0
         for (folder, labels), messages in batches.items():
             self._send(messages, folder, labels)
+
+    def create_user(self) -> None:
+        """An upload without mail creates nobody."""
+        self._client.call("PUT", path("users", self.name), json={})
 
     def send_rows(self, blocks: Iterable[bytes], source: str) -> None:
         """An svmlight file goes in one request, so that the server can name lines."""
