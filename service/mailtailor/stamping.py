@@ -8,11 +8,12 @@ from mailtailor import __version__
 from mailtailor.mail.preamble import header_start
 
 LEAST_POINTS, REQUIRED_POINTS, MOST_POINTS = -5.0, 5.0, 10.0
+TRACE_HEADER = "X-Spam-Mailtailor"
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _STAMP, _OUR_TRACE = (
     re.compile(rb"^%s.*+(?:\n[ \t].*+)*+\n?" % name, re.IGNORECASE | re.MULTILINE)
-    for name in (b"X-Spam-", b"X-Spam-Mailtailor")
+    for name in (b"X-Spam-", TRACE_HEADER.encode())
 )
 _WATCHING = "watch_only"
 
@@ -57,7 +58,7 @@ class Rating(NamedTuple):
 UNREADABLE = Rating("unreadable", 0.0, "no")
 
 
-def stamp(message: bytes, rating: Rating) -> bytes:
+def stamp(message: bytes, rating: Rating, trace_header: str = TRACE_HEADER) -> bytes:
     """The message with our X-Spam-* headers in place of any that it came with.
 
     In watch-only mode, the filter that the site still relies on keeps its own.
@@ -68,7 +69,8 @@ def stamp(message: bytes, rating: Rating) -> bytes:
     blank = _BLANK_LINE.search(lines, start)
     head = lines[start : blank.end() if blank else None]
 
-    pieces = [message[:start], *(header.encode() + line_end for header in _headers(rating))]
+    headers = _headers(rating, trace_header)
+    pieces = [message[:start], *(header.encode() + line_end for header in headers)]
     kept_from = start
     for old in (_OUR_TRACE if rating.verdict == _WATCHING else _STAMP).finditer(head):
         pieces.append(message[kept_from : start + old.start()])
@@ -82,9 +84,9 @@ def is_stamped_as_spam(message: bytes) -> bool:
     return message.find(b"MAILTAILOR_SPAM", 0, blank.start() if blank else None) >= 0
 
 
-def _headers(rating: Rating) -> Iterator[str]:
+def _headers(rating: Rating, trace_header: str) -> Iterator[str]:
     if rating.trace:
-        yield f"X-Spam-Mailtailor: {rating.trace}"
+        yield f"{trace_header}: {rating.trace}"
     if rating.verdict == _WATCHING:
         return
     yield f"X-Spam-Checker-Version: mailtailor {__version__} ({rating.model} model)"

@@ -115,9 +115,25 @@ class TestSpamc:
         assert subprocess.check_output(command, input=message) == message
 
 
-def test_no_label_is_set_for_the_name_that_stands_for_anyone(ask):
-    fields = "Set: local", "Message-class: spam", "User: Nobody"
+@pytest.mark.parametrize("name", ["Nobody", "default", "debian-spamd", "X-Envelope-To"])
+def test_no_label_is_set_for_a_name_that_stands_for_anyone(ask, name):
+    fields = "Set: local", "Message-class: spam", f"User: {name}"
     assert ask("TELL SPAMC/1.5", HAM, *fields).startswith(b"SPAMD/1.0 67 ")
+
+
+def test_exims_recipients_get_the_mildest_of_their_verdicts(ask, server):
+    def is_spam(*recipients):
+        envelope = (
+            f"From MAILER-DAEMON Mon Apr 13 09:00:00 2026\nX-Envelope-To: {', '.join(recipients)}\n"
+        )
+        message = f"{envelope}X-Envelope-To: written-by-the-sender@example.org\n".encode() + HAM
+        return b"Spam: True" in ask("REPORT SPAMC/1.2", message, "User: X-Envelope-To")
+
+    first, second = contrary_user(server.api), contrary_user(server.api)
+    assert is_spam(first, as_addressed(second))
+    assert not is_spam(first, new_name(), second)
+    assert not is_spam(*[first] * 1001)
+    assert not is_spam()
 
 
 def test_exims_request(ask):

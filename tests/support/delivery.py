@@ -12,10 +12,12 @@ def new_name():
     return f"alice.{uuid.uuid4().hex}@example.org"
 
 
-def contrary_user(api):
+def contrary_user(api, **options):
     """A user who calls `HAM` spam, so that its verdict shows whether a front end has found them."""
     name = new_name()
     api.upload(name, [HAM], label="spam")
+    if options:
+        api.ok("PATCH", f"/v1/users/{name}", json=options)
     return name
 
 

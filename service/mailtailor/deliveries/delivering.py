@@ -1,6 +1,6 @@
 """Scoring mail and keeping it. The verdict is given first, and the record is written later."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -65,10 +65,14 @@ def deliver_to_all(
     """With `shared`, the caller acts on the mildest verdict for everyone."""
     everyone = judge_message(service, names, raw, dmarc_failed=dmarc_failed)
     items = [judged.scored for judged in everyone]
-    mildest = min(items, key=lambda item: (_MILDEST_FIRST.index(item.verdict), item.score))
+    mildest = mildest_of(items)
     reached: set[int | str] = set()
     for name, judged in zip(names, everyone, strict=True):
         if (who := judged.user.id if judged.user else fold(name)) not in reached:
             reached.add(who)
             keep(service, name, judged, (mildest if shared else judged.scored).verdict == "spam")
     return Verdicts(items, mildest)
+
+
+def mildest_of(items: Iterable[Scored]) -> Scored:
+    return min(items, key=lambda item: (_MILDEST_FIRST.index(item.verdict), item.score))

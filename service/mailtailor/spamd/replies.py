@@ -2,8 +2,9 @@
 
 import re
 
+from mailtailor.spamd import envelope
 from mailtailor.spamd.requests import Refusal, Request
-from mailtailor.stamping import REQUIRED_POINTS, Rating, stamp
+from mailtailor.stamping import REQUIRED_POINTS, TRACE_HEADER, Rating, stamp
 
 PONG = b"SPAMD/1.5 0 PONG\r\n"
 
@@ -37,12 +38,14 @@ def rated(request: Request, message: bytes, rating: Rating) -> bytes:
 
 
 def _body(request: Request, message: bytes, rating: Rating) -> bytes:
+    # The milter copies only headers that it knows.
+    trace_header = "X-Spam-Report" if envelope.is_from_milter(message) else TRACE_HEADER
     match request.verb:
         case "PROCESS":
-            return stamp(message, rating)
+            return stamp(message, rating, trace_header)
         case "HEADERS":  # the client appends the rest, so both must cut at the same byte
             blank = _WHERE_SPAMC_SPLITS.search(message)
-            return stamp(message[: blank.end() if blank else None], rating)
+            return stamp(message[: blank.end() if blank else None], rating, trace_header)
         case "SYMBOLS":
             return rating.symbol.encode() + (b"\r\n" if request.version < (1, 3) else b"")
         case "REPORT_IFSPAM" if not rating.is_spam:

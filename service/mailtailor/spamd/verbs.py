@@ -4,16 +4,16 @@ from dataclasses import asdict
 
 from mailtailor.accounts import names
 from mailtailor.accounts.users import find_user
-from mailtailor.deliveries.delivering import deliver_message
+from mailtailor.deliveries.delivering import MOST_RECIPIENTS, deliver_to_all, mildest_of
 from mailtailor.errors import Invalid, NotFound
 from mailtailor.features.document import Document
 from mailtailor.ingest import uploading
 from mailtailor.labels.rules import LabelRules
 from mailtailor.mail.label import Label
 from mailtailor.scoring import corrections
-from mailtailor.scoring.classify import classify_message
+from mailtailor.scoring.classify import judge_message
 from mailtailor.service import Service
-from mailtailor.spamd import replies
+from mailtailor.spamd import envelope, replies
 from mailtailor.spamd.requests import Refusal, Request, Status
 from mailtailor.stamping import UNREADABLE, Rating
 from mailtailor.uploads import Upload
@@ -21,7 +21,11 @@ from mailtailor.uploads import Upload
 CATCH_UP_SECONDS = 5
 LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
 # Mail servers ask under these names for anyone's mail, so their labels would rule everyone's.
-STAND_INS = ("nobody", "root")
+STAND_INS = frozenset(
+    {"nobody", "root", "default", "global", envelope.USER}
+    | {"debian-spamd", "spamd", "spamassassin", "spamfilter", "spamass-milter", "sa-milt"}
+    | {"debian-exim", "exim", "postfix", "mail", "vmail", "amavis", "vscan"}
+)
 
 
 def score(service: Service, request: Request, *, deliver: bool = False) -> bytes:
@@ -51,8 +55,15 @@ def tell(service: Service, request: Request) -> bytes:
 
 
 def _rate(service: Service, name: str, message: bytes, deliver: bool) -> Rating:
+    listed = envelope.recipients(message) if names.fold(name) == envelope.USER else []
+    if len(listed) > MOST_RECIPIENTS:  # the mildest verdict could be among the rest
+        return UNREADABLE
     try:
-        result = (deliver_message if deliver else classify_message)(service, name, message)
+        if deliver and (listed or names.fold(name) not in STAND_INS):
+            result = deliver_to_all(service, listed or [name], message, shared=True).mildest
+        else:
+            everyone = judge_message(service, listed or [name], message)
+            result = mildest_of(judged.scored for judged in everyone)
     except Invalid:  # an error would make Exim defer this message until it bounces
         return UNREADABLE
     return Rating.of_item(asdict(result))
