@@ -4,7 +4,9 @@ import socket
 import pytest
 
 from mailtailor.mail.folders import JUNK_NAMES, TRASH_NAMES
-from tests.support.delivery import HAM, SPAM, as_addressed, labels_of, without_stamp
+from tests.support.deliveries import listed
+from tests.support.delivery import HAM, SPAM, as_addressed, contrary_user, labels_of, without_stamp
+from tests.support.mail_program import MailProgram
 from tests.support.programs import PATIENCE_SECONDS
 
 pytestmark = pytest.mark.servers
@@ -61,6 +63,35 @@ def test_spam_is_filed_without_a_label_and_a_rescue_teaches_ham(
     assert labels_of(server.api, user) == []
     owner.move(SPAM_SUBJECT, "Junk", folder)
     assert labels_of(server.api, user) == ["ham"]
+
+
+def test_a_delivery_is_recorded_and_its_rescue_counted(server, deliver, user, owner):
+    server.api.ok("PUT", f"/v1/users/{user}", json={})
+    deliver(user, SPAM)
+    [record] = listed(server.api, user)
+    trace = f"X-Spam-Mailtailor: id={record['id']}; verdict=spam; reason=model\r\n"
+    assert trace.encode() in only_message(owner, "Junk")
+    assert labels_of(server.api, user) == [None]
+    owner.move(SPAM_SUBJECT, "Junk", "INBOX")
+    assert len(listed(server.api, user, feedback="rescued")) == 1
+
+
+def test_watching_files_nothing(server, dovecot, deliver):
+    user = contrary_user(server.api, watch_only=True)
+    deliver(user, b"X-Spam-Status: Yes, tests=MAILTAILOR_SPAM\n" + HAM)
+    with dovecot.login(user) as client:
+        assert b"verdict=spam; reason=label; watch-only" in only_message(
+            MailProgram(client), "INBOX"
+        )
+
+
+def test_a_users_own_script_may_use_special_use(dovecot, deliver, user, owner):
+    owner.put("INBOX")  # which makes the home folder
+    (dovecot.maildir(user).parent / ".dovecot.sieve").write_text(
+        'require ["fileinto", "special-use"]; fileinto :specialuse "\\\\Trash" "INBOX";'
+    )
+    deliver(user, HAM)
+    assert len(owner.subjects("Tonne")) == 1, dovecot.log()
 
 
 def test_no_kind_of_trash_or_junk_teaches_ham(server, user, owner):

@@ -1,4 +1,4 @@
-"""A private Dovecot 2.3 on loopback, with a minimal configuration and its own certificate."""
+"""A private Dovecot 2.3 or 2.4 on loopback, with a configuration and certificate of its own."""
 
 import grp
 import os
@@ -11,6 +11,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from imapclient import IMAPClient
@@ -20,6 +21,44 @@ from tests.support.programs import PATIENCE_SECONDS
 HOST = "127.0.0.1"
 PASSWORD = "corréct-horse"
 
+PROGRAM = shutil.which("dovecot") or "/usr/sbin/dovecot"
+
+# What the two versions spell differently.
+PREAMBLES = {
+    "2.3": """
+ssl_cert = <{root}/certificate.pem
+ssl_key = <{root}/key.pem
+auth_mechanisms = plain xoauth2
+mail_location = maildir:~/Maildir
+passdb {{
+  driver = static
+  args = password={password}
+}}
+userdb {{
+  driver = static
+  args = uid={uid} gid={gid} home={root}/home/%u allow_all_users=yes
+}}
+""",
+    "2.4": """
+dovecot_config_version = 2.4.0
+dovecot_storage_version = 2.4.0
+ssl_server_cert_file = {root}/certificate.pem
+ssl_server_key_file = {root}/key.pem
+mail_driver = maildir
+mail_path = ~/Maildir
+passdb static {{
+  password = {password}
+}}
+userdb static {{
+  allow_all_users = yes
+  fields {{
+    uid = {uid}
+    gid = {gid}
+    home = {root}/home/%{{user}}
+  }}
+}}
+""",
+}
 CONFIGURATION = """
 base_dir = {root}/run
 state_dir = {root}/state
@@ -30,21 +69,9 @@ default_login_user = {login_user}
 default_internal_user = {internal_user}
 default_internal_group = {internal_group}
 first_valid_uid = 1
-ssl_cert = <{root}/certificate.pem
-ssl_key = <{root}/key.pem
-auth_mechanisms = plain xoauth2
 auth_failure_delay = 0
-mail_location = maildir:~/Maildir
 mail_fsync = never
 mailbox_idle_check_interval = 1s
-passdb {{
-  driver = static
-  args = password={password}
-}}
-userdb {{
-  driver = static
-  args = uid={uid} gid={gid} home={root}/home/%u allow_all_users=yes
-}}
 namespace inbox {{
   inbox = yes
 {mailboxes}
@@ -121,14 +148,19 @@ def running_dovecot(extra="", *, files=None, special_use=SPECIAL_USE):
     with tempfile.TemporaryDirectory(prefix="dovecot-") as folder:
         dovecot = Dovecot(Path(folder), *free_ports(2))
         _prepare(dovecot, extra, files or {}, special_use)
-        program = shutil.which("dovecot") or "/usr/sbin/dovecot"
-        process = subprocess.Popen([program, "-F", "-c", dovecot.configuration])
+        process = subprocess.Popen([PROGRAM, "-F", "-c", dovecot.configuration])
         try:
             _wait_for_greeting(dovecot, process)
             yield dovecot
         finally:
             process.terminate()
             process.wait(timeout=PATIENCE_SECONDS)
+
+
+@cache
+def version():
+    """Such as `2.3`."""
+    return subprocess.check_output([PROGRAM, "--version"], text=True)[:3]
 
 
 def free_ports(count):
@@ -144,7 +176,7 @@ def _prepare(dovecot, extra, files, special_use):
     # Dovecot refuses to handle logins or mail as root.
     as_root = os.geteuid() == 0
     owner = pwd.getpwnam("nobody") if as_root else pwd.getpwuid(os.geteuid())
-    configuration = CONFIGURATION.format(
+    configuration = (PREAMBLES[version()] + CONFIGURATION).format(
         root=root,
         host=HOST,
         imap_port=dovecot.imap_port,

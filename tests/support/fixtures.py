@@ -62,5 +62,5 @@ def api(make_api):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """A real server with the starter corpus. Tests share it, so each names users of its own."""
-    with Server(tmp_path_factory.mktemp("server")) as running:
+    with Server(tmp_path_factory.mktemp("server"), "--spamd-port", 0, "--spamd-deliver") as running:
         yield running

@@ -1,4 +1,4 @@
-"""A private Rspamd on loopback that runs our plugin and nothing else."""
+"""A private Rspamd on loopback that runs our plugin, the checks behind DMARC and one rule."""
 
 import json
 import os
@@ -23,18 +23,34 @@ CONFIGURATION = """
 options {{
   pidfile = "{root}/rspamd.pid";
   tempdir = "{root}";
-  filters = "";
+  filters = "dkim,regexp";
   url_tld = "{root}/suffixes";
   disable_hyperscan = true;
   task_timeout = {patience}s;
-  dns {{ nameserver = ["127.0.0.1:{dns_port}"]; }}
+  dns {{
+    nameserver = ["127.0.0.1:{dns_port}"];
+    fake_records = [
+      {{ name = "_dmarc.strict.example"; type = "txt"; replies = ["v=DMARC1; p=reject"]; }},
+      {{ name = "_dmarc.lax.example"; type = "txt"; replies = ["v=DMARC1; p=none"]; }},
+      {{ name = "strict.example"; type = "txt"; replies = ["v=spf1 ip4:192.0.2.1 -all"]; }},
+      {{ name = "lax.example"; type = "txt"; replies = ["v=spf1 ip4:192.0.2.1 -all"]; }},
+    ];
+  }}
 }}
 lang_detection {{ languages = "{root}/languages"; }}
 logging {{ type = "console"; level = "info"; }}
 actions {{ reject = 15; add_header = 6; greylist = 4; }}
 worker "normal" {{ bind_socket = "127.0.0.1:{port}"; count = 1; }}
 .include(glob=true) "{root}/modules.d/*.conf"
-modules {{ path = "{root}/plugins.d/"; }}
+regexp {{ PILLS {{ re = "Subject=/pills/"; score = 7; }} }}
+spf {{ enabled = true; }}
+dkim {{ enabled = true; }}
+dmarc {{ enabled = true; }}
+modules {{
+  path = "{root}/plugins.d/";
+  path = "$PLUGINSDIR/spf.lua";
+  path = "$PLUGINSDIR/dmarc.lua";
+}}
 """
 
 
@@ -43,12 +59,13 @@ class Rspamd:
     root: Path
     port: int
 
-    def scan(self, message, *recipients):
-        """As a mail server asks."""
+    def scan(self, message, *recipients, **facts):
+        """As a mail server asks. Rspamd checks DMARC only if `ip` says that the mail is foreign."""
+        facts = {"ip": "127.0.0.1"} | facts
         answer = httpx.post(
             f"http://127.0.0.1:{self.port}/checkv2",
             content=message,
-            headers=[(b"Rcpt", name.encode()) for name in recipients],
+            headers=[*facts.items(), *(("Rcpt", name.encode()) for name in recipients)],
             timeout=PATIENCE_SECONDS,
             trust_env=False,
         )
@@ -59,15 +76,19 @@ class Rspamd:
 
 
 @contextmanager
-def running_rspamd(**settings):
-    """`settings` are those of the plugin."""
+def running_rspamd(override=None, **settings):
+    """The plugin's `settings` go into local.d, and those in `override` into override.d."""
     with (
         tempfile.TemporaryDirectory(prefix="rspamd-") as folder,
         socket.socket(type=socket.SOCK_DGRAM) as name_server,
     ):
         name_server.bind(("127.0.0.1", 0))
         rspamd = Rspamd(Path(folder), free_port())
-        _prepare(rspamd, name_server.getsockname()[1], settings)
+        _prepare(
+            rspamd,
+            name_server.getsockname()[1],
+            {"local.d": settings, "override.d": override or {}},
+        )
         command = ["rspamd", "--no-fork", "--insecure", "--config", rspamd.root / "rspamd.conf"]
         command += [f"--var={name}={folder}" for name in ("LOCAL_CONFDIR", "DBDIR", "RUNDIR")]
         with (rspamd.root / "log").open("wb") as log:
@@ -84,12 +105,13 @@ def running_rspamd(**settings):
 
 def _prepare(rspamd, dns_port, settings):
     root = rspamd.root
-    for name in ("languages", "local.d", "modules.d", "plugins.d"):
+    for name in ("languages", "local.d", "override.d", "modules.d", "plugins.d"):
         (root / name).mkdir()
     shutil.copy(SHIPPED / "mailtailor.conf", root / "modules.d")
     shutil.copy(SHIPPED / "mailtailor.lua", root / "plugins.d")
-    own = "".join(f"{name} = {json.dumps(value)};\n" for name, value in settings.items())
-    (root / "local.d/mailtailor.conf").write_text(own)
+    for folder, values in settings.items():
+        own = "".join(f"{name} = {json.dumps(value)};\n" for name, value in values.items())
+        (root / folder / "mailtailor.conf").write_text(own)
     (root / "suffixes").write_text("example\norg\n")
     (root / "rspamd.conf").write_text(
         CONFIGURATION.format(
