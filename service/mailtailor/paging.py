@@ -3,15 +3,26 @@
 import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AwareDatetime, Field, TypeAdapter
+from pydantic import AfterValidator, AwareDatetime, TypeAdapter
 from pydantic_core import to_json
 
 from mailtailor.errors import Invalid
 
 T = TypeVar("T")
-PlausibleDate = Annotated[AwareDatetime, Field(gt="0001-01-02T00:00Z", lt="9999-12-31T00:00Z")]
+
+
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("in UTC it is outside the years 1 to 9999") from None
+
+
+# All that can be stored, and nothing else.
+PlausibleDate = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 
 
 @dataclass(frozen=True)

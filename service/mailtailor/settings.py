@@ -20,6 +20,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from mailtailor.data_folder import data_folder
 from mailtailor.errors import Invalid
+from mailtailor.features import svmlight
 from mailtailor.features.reading import ReadingLimits
 from mailtailor.mail.containers import ContainerLimits
 
@@ -69,6 +70,8 @@ class Settings(BaseSettings):
     max_json_size: Size = ByteSize(32 * 2**20)
     max_mime_depth: PositiveInt = ReadingLimits().mime_depth
     max_text_size: Size = ByteSize(ReadingLimits().text_bytes)
+    max_features_per_message: PositiveInt = ReadingLimits().features
+    max_features_per_row: PositiveInt = svmlight.MOST_FEATURES
     max_messages_per_user: PositiveInt = 500_000
     max_messages_per_classify: PositiveInt = 100_000
     max_queued_jobs: PositiveInt = 1000
@@ -103,6 +106,10 @@ class Settings(BaseSettings):
         return self.broker_url.get_secret_value() if self.broker_url else None
 
     @property
+    def max_body_size(self) -> int:
+        return max(self.max_upload_size, self.max_message_size, self.max_json_size)
+
+    @property
     def container_limits(self) -> ContainerLimits:
         return ContainerLimits(
             message_bytes=self.max_message_size,
@@ -112,4 +119,8 @@ class Settings(BaseSettings):
 
     @property
     def reading_limits(self) -> ReadingLimits:
-        return ReadingLimits(mime_depth=self.max_mime_depth, text_bytes=self.max_text_size)
+        return ReadingLimits(
+            mime_depth=self.max_mime_depth,
+            text_bytes=self.max_text_size,
+            features=self.max_features_per_message,
+        )

@@ -113,7 +113,7 @@ class Upload:
             raise errors.Invalid("The form has no file in the field 'files'.")
         for file in self.files:
             try:
-                yield from _rows(file) if self.is_svmlight else _mail(file, settings)
+                yield from (_rows if self.is_svmlight else _mail)(file, settings)
             except (containers.NotMail, containers.TooLarge) as error:
                 if len(self.files) > 1:
                     yield [Entry(Unreadable(str(error)).at(printable(file.name)))]
@@ -189,14 +189,16 @@ def _entry(content: Document | Unreadable, raw: bytes, source: str) -> Entry:
     return Entry(content.at(source) if isinstance(content, Unreadable) else content, raw, source)
 
 
-def _rows(file: File) -> Iterator[list[Entry]]:
+def _rows(file: File, settings: Settings) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
-    for row in svmlight.read_rows(lines_of(file.stream)):
-        if file.label and isinstance(row, Document):
-            row.label = file.label
+    size = 0
+    for row in svmlight.read_rows(lines_of(file.stream), settings.max_features_per_row):
+        if isinstance(row, Document):
+            row.label = file.label or row.label
+            size += row.bag.features.nbytes + row.bag.counts.nbytes
         batch.append(_entry(row, b"", printable(file.name)))
-        if len(batch) == BATCH_MESSAGES:
+        if len(batch) == BATCH_MESSAGES or size >= BATCH_BYTES:
             yield batch
-            batch = []
+            batch, size = [], 0
     if batch:
         yield batch

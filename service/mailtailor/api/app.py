@@ -48,6 +48,6 @@ def create_api(service: Service) -> FastAPI:
     app.add_middleware(CatchUp, service.backlog)
     app.add_middleware(Express, service, [*mail.router.routes, *deliveries.router.routes])
     app.add_middleware(Authenticate, service)
-    app.add_middleware(LimitBodies, service.settings.max_json_size)
+    app.add_middleware(LimitBodies, service.settings.max_json_size, service.settings.max_body_size)
     app.add_middleware(Observe)
     return app

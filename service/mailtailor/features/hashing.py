@@ -63,6 +63,11 @@ def named_features(terms: Terms) -> Iterator[tuple[int, Namespace, str]]:
         yield _name_feature(namespace, name), namespace, name
 
 
+def word_features(passage: bytes) -> NDArray[np.int64]:
+    """The feature of each word, in order, in `Namespace.WORD`."""
+    return _hash_words(passage)[1]
+
+
 def _name_feature(namespace: Namespace, name: str) -> int:
     return namespace << HASH_BITS | zlib.crc32(name.encode())
 

@@ -10,6 +10,7 @@ from fast_mail_parser import ParseError
 from mailtailor.features.document import FEATURE_VERSION, Document, Namespace
 from mailtailor.features.hashing import Terms, bags_of, named_features
 from mailtailor.features.terms import terms_of
+from mailtailor.features.trimming import trimmed
 from mailtailor.mail.body import read_body
 from mailtailor.mail.framing import open_message
 from mailtailor.mail.headers import Heading, read_heading, unwrapped
@@ -42,6 +43,7 @@ _PREFIXES = {
 class ReadingLimits:
     mime_depth: int = 20  # a message nested more deeply is unreadable
     text_bytes: int = 1 << 19  # text beyond this gives no features
+    features: int = 10_000  # a message with more keeps its first words
 
 
 _DEFAULT_LIMITS = ReadingLimits()
@@ -65,7 +67,7 @@ def read_messages(
         results += [
             Document(
                 each.id,
-                next(bags),
+                trimmed(next(bags), each.terms, limits.features),
                 FEATURE_VERSION,
                 _shown(each.heading.sender or each.heading.sender_name),
                 _shown(each.heading.subject),

@@ -1,31 +1,40 @@
 """Bodies are unzipped and counted as they arrive, so none can grow past its limit."""
 
 import zlib
+from collections import Counter
+from contextlib import closing
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mailtailor.web.problems import problem_response
+from mailtailor.web.problems import HEADERS, problem_response
 
 INFLATED_CHUNK = 2**20
 
 
 class LimitBodies:
-    """A route that takes more than `limit` calls `allow` before it reads."""
+    """A route that takes more than `limit` calls `allow` before it reads.
 
-    def __init__(self, app: ASGIApp, limit: int) -> None:
+    The bodies that one user's keys have under way wait on a disk that all users share, and so may
+    have only `per_user` bytes together.
+    """
+
+    def __init__(self, app: ASGIApp, limit: int, per_user: int) -> None:
         self._app = app
         self._limit = limit
+        self._shares = _Shares(per_user)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
-        if scope["type"] == "http":
-            allow(scope, self._limit)
-            receive = _Body(scope, receive)
-            if "\0" in scope["path"] or b"%00" in scope["query_string"]:  # no database takes it
-                app = problem_response(422, "The address holds a NUL character.")
-        await app(scope, receive, send)
+        if scope["type"] != "http":
+            await app(scope, receive, send)
+            return
+        allow(scope, self._limit)
+        if "\0" in scope["path"] or b"%00" in scope["query_string"]:  # no database takes it
+            app = problem_response(422, "The address holds a NUL character.")
+        with closing(_Body(scope, receive, self._shares)) as body:
+            await app(scope, body, send)
 
 
 def allow(scope: Scope, size: int) -> None:
@@ -33,8 +42,23 @@ def allow(scope: Scope, size: int) -> None:
     scope.setdefault("state", {})["body_limit"] = size
 
 
+class _Shares:
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._taken: Counter[int] = Counter()
+
+    def take(self, user_id: int, size: int) -> None:
+        if self._taken[user_id] + size > self._most:
+            detail = f"One user's requests may hold {self._most:,} bytes at a time. Send fewer."
+            raise HTTPException(429, detail, HEADERS[429])
+        self._taken[user_id] += size
+
+    def give_back(self, user_id: int, size: int) -> None:
+        self._taken -= Counter({user_id: size})
+
+
 class _Body:
-    def __init__(self, scope: Scope, receive: Receive) -> None:
+    def __init__(self, scope: Scope, receive: Receive, shares: _Shares) -> None:
         headers = Headers(scope=scope)
         self._state, self._receive = scope["state"], receive
         self._declared = int(headers.get("content-length", 0))
@@ -43,6 +67,7 @@ class _Body:
         self._packed = b""
         self._more = True
         self._size = 0
+        self._shares = shares
 
     async def __call__(self) -> Message:
         if not self._more and not self._packed:  # only a disconnect can follow
@@ -56,10 +81,19 @@ class _Body:
                 return message
             self._packed, self._more = message.get("body", b""), message.get("more_body", False)
         chunk = self._inflate() if self._encoding == "gzip" else self._take()
+        self._require_within_limit(self._size + len(chunk))
+        if user_id := self._user_id():
+            self._shares.take(user_id, len(chunk))
         self._size += len(chunk)
-        self._require_within_limit(self._size)
         more = self._more or bool(self._packed)
         return {"type": "http.request", "body": chunk, "more_body": more}
+
+    def close(self) -> None:
+        if user_id := self._user_id():
+            self._shares.give_back(user_id, self._size)
+
+    def _user_id(self) -> int | None:
+        return getattr(self._state.get("key"), "user_id", None)
 
     def _take(self) -> bytes:
         chunk, self._packed = self._packed, b""

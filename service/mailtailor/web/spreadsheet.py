@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from starlette.responses import StreamingResponse
 
+from mailtailor.mail.controls import without_controls
 from mailtailor.scoring.mailbox import Query, list_messages
 from mailtailor.service import Service
 from mailtailor.store.users import User
@@ -44,8 +45,10 @@ def scores_as_csv(service: Service, user: User, query: Query) -> StreamingRespon
 
 def _cell(value: object) -> object:
     """Text that would start a formula gets an apostrophe."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    if not isinstance(value, str):
+        return value
+    text = without_controls(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> str:

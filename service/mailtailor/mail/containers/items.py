@@ -1,12 +1,11 @@
 """What reading a container gives, and the ways in which it can fail."""
 
-import re
 from dataclasses import dataclass
+
+from mailtailor.mail.controls import without_controls
 
 MIB = 1024**2
 FOLDER_LENGTH = 200
-
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 @dataclass(slots=True)
@@ -61,4 +60,4 @@ def expands_too_far(limits: ContainerLimits) -> TooLarge:
 
 def printable(name: str) -> str:
     """A name from a container, safe to store and show. The end of a long path says the most."""
-    return _UNPRINTABLE.sub("\ufffd", name[-FOLDER_LENGTH:])
+    return without_controls(name[-FOLDER_LENGTH:])
