@@ -73,6 +73,7 @@ class Settings(BaseSettings):
     max_features_per_message: PositiveInt = ReadingLimits().features
     max_features_per_row: PositiveInt = svmlight.MOST_FEATURES
     max_messages_per_user: PositiveInt = 500_000
+    max_size_per_user: Size = ByteSize(2**30)
     max_messages_per_classify: PositiveInt = 100_000
     max_queued_jobs: PositiveInt = 1000
     max_connections: PositiveInt = 1000

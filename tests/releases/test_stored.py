@@ -68,6 +68,13 @@ def test_a_database_holds_all_that_it_held(upgraded, recorded):
     assert losses(recorded["site"], answers.again(upgraded, recorded["site"])) == []
 
 
+def test_the_features_of_a_database_count_towards_the_quota(upgraded):
+    for user in upgraded.ok("GET", "/v1/users")["items"]:
+        export = upgraded.http.get(f"/v1/users/{user['name']}/export").content
+        copy = upgraded.ok("POST", f"/v1/users/copy-{user['key']}/import", content=export)
+        assert user["feature_bytes"] == copy["feature_bytes"] >= 5 * user["messages"]
+
+
 def test_a_database_scores_as_it_did(upgraded, release, requests, recorded):
     assert_models_score_as_before(upgraded, release, requests, recorded)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mailtailor.errors import Invalid
 from mailtailor.features.document import Document
+from mailtailor.ingest import quota
 from mailtailor.ingest.labelling import UNSEEN, note_upload
 from mailtailor.labels import near_copies
 from mailtailor.labels.decisions import decide
@@ -67,7 +67,9 @@ def into_mailbox(
         new, changed = _new_and_changed(rows, known)
         # What retention has removed comes back only with a label.
         new = {id: row for id, row in new.items() if id not in gone or row["label"]}
-        _require_quota(service, user, len(new))
+        growth = messages.size_of((new | changed).values())
+        growth -= messages.size_of(known[id] for id in changed)
+        quota.require_room(service.settings, user, len(new), growth)
         expired.remove(tx, user.id, new.keys() & gone.keys())
 
         bags = {mail.id: mail.bag for mail in batch}
@@ -116,16 +118,17 @@ def as_delivered(
     marks = {id: {"seen": known[id]["seen"] | Seen.OUR_MARK.value} for id in unlabelled}
     messages.change(tx, user.id, marks)
 
-    room = max(service.settings.max_messages_per_user - user.message_count, 0)
-    if not (new := [mail for id, mail in arrived.items() if id not in known][:room]):
+    rows = {id: messages.row_of(mail.document) for id, mail in arrived.items() if id not in known}
+    rows = quota.fitting(service.settings, user, rows)
+    if not (new := [arrived[id] for id in rows]):
         return
     gone = expired.seen_of(tx, user.id, [mail.id for mail in new])
     expired.remove(tx, user.id, gone)
-    rows, moment = {}, now()
+    moment = now()
     for mail in new:
         seen = Seen.DELIVERED | Seen.OUR_MARK if mail.id in flagged else Seen.DELIVERED
         rows[mail.id] = (
-            messages.row_of(mail.document)
+            rows[mail.id]
             | UNSEEN
             | {
                 "seen": seen.value | gone.get(mail.id, 0),
@@ -187,12 +190,3 @@ def _new_and_changed(
 ) -> tuple[dict[str, Row], dict[str, Row]]:
     new = {id: row for id, row in rows.items() if id not in known}
     return new, {id: rows[id] for id, old in known.items() if rows[id].items() - old.items()}
-
-
-def _require_quota(service: Service, user: User, count: int) -> None:
-    most = service.settings.max_messages_per_user
-    if count and user.message_count + count > most:
-        raise Invalid(
-            f"{user.name!r} may keep {most:,} messages. "
-            "Delete some, or raise MAILTAILOR_MAX_MESSAGES_PER_USER."
-        )

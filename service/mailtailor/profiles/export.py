@@ -3,6 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import count
 from typing import IO, Annotated
 from zipfile import BadZipFile
@@ -13,15 +14,18 @@ from pydantic import (
     TypeAdapter,
     ValidationError,
 )
+from pydantic_core import to_json
 
 from mailtailor.accounts import names
 from mailtailor.accounts.users import OPTIONS, current_user, find_user, give_names
 from mailtailor.errors import Conflict, Invalid
 from mailtailor.features.document import Document
-from mailtailor.features.packing import unpack
+from mailtailor.features.packing import pack, unpack
+from mailtailor.ingest import quota
 from mailtailor.labels import sources
 from mailtailor.labels.sender_rules import parse_sender
 from mailtailor.logs import audit
+from mailtailor.mail.controls import without_controls
 from mailtailor.profiles.lines import (
     DeliveryLine,
     EndLine,
@@ -46,6 +50,7 @@ from mailtailor.training.methods.registry import METHODS
 LONGEST_LINE = 16 * 2**20
 
 _LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
+_STAGES = TypeAdapter(list[versions.Stage])
 
 
 def export_user(service: Service, user: User, file: IO[bytes]) -> None:
@@ -118,7 +123,7 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
     rules: dict[str, SenderRule] = {}
     gone: dict[str, expired.Expired] = {}
     records: list[deliveries.Record] = []
-    labels = delivered = 0
+    labels = delivered = size = 0
     for line in lines:
         if isinstance(line, ModelLine):
             user = _store_model(tx, user, line)
@@ -128,6 +133,8 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
         elif isinstance(line, MessageLine) and line.id not in ids:
             ids.add(line.id)
             labels += line.label is not None
+            size += len(line.words)
+            quota.require_room(service.settings, user, len(ids), size)
             rows.append(_message_row(line))
         elif isinstance(line, ExpiredLine):
             gone[line.id] = expired.Expired(line.id, line.seen, line.expired_at)
@@ -140,8 +147,6 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
             break
         else:
             raise Invalid("The export has been altered: lines are missing or repeated.")
-        if len(ids) > service.settings.max_messages_per_user:
-            raise Invalid("The export has more messages than MAILTAILOR_MAX_MESSAGES_PER_USER.")
         if len(rows) == messages.BATCH:
             messages.add(tx, user.id, rows)
             rows = []
@@ -163,7 +168,8 @@ def _store_model(tx: Transaction, user: User, line: ModelLine) -> User:
         for arrays in (line.arrays, line.base_arrays):
             LinearModel.from_bytes(arrays).check()
         METHODS[line.recipe.method].params(**line.recipe.params)
-        TypeAdapter(list[versions.Stage]).validate_python(line.report.stages)
+        _STAGES.validate_json(to_json(line.report.stages), strict=True)
+        _require_plain([asdict(line.recipe), asdict(line.report)])
         if line.version <= user.last_version:
             raise ValueError
     except (ValueError, LookupError, TypeError, EOFError, BadZipFile, zlib.error) as error:
@@ -183,10 +189,21 @@ def _store_model(tx: Transaction, user: User, line: ModelLine) -> User:
     return users.change(tx, user.id, last_version=line.version, **live)
 
 
+def _require_plain(value: object) -> None:
+    """Of JSON that is stored as it comes, and later shown and computed with."""
+    if isinstance(value, dict | list):
+        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+            _require_plain(part)
+    elif isinstance(value, str) and value != without_controls(value):
+        raise ValueError("a control character")
+    elif isinstance(value, int | float) and not abs(value) < 2**63:
+        raise ValueError("a number out of range")
+
+
 def _message_row(line: MessageLine) -> documents.Row:
     try:
         bag = unpack(line.words)
-        if np.any(np.diff(bag.features) <= 0):
+        if np.any(np.diff(bag.features) <= 0) or not bag.counts.all() or pack(bag) != line.words:
             raise ValueError
     except (ValueError, struct.error) as error:
         raise Invalid(f"The words of message {line.id} are damaged.") from error

@@ -5,19 +5,22 @@ from typing import Annotated, Literal
 from pydantic import (
     AfterValidator,
     AliasChoices,
-    AwareDatetime,
     BaseModel,
     ConfigDict,
     Field,
 )
 
 from mailtailor.labels import digests
+from mailtailor.mail.controls import without_controls
 from mailtailor.mail.label import Label, Reason, Rule, Seen, Source, Verdict
 from mailtailor.paging import PlausibleDate
 from mailtailor.settings import HamLoss
 from mailtailor.store.models import Recipe, TrainingReport
 
-Text = Annotated[str, Field(max_length=254, pattern=r"^[^\x00]*$")]
+Text = Annotated[
+    str, Field(max_length=254, pattern=r"^[^\x00]*$"), AfterValidator(without_controls)
+]
+Score = Annotated[float, Field(ge=0, le=1)]
 Number = Annotated[int, Field(ge=1, lt=2**30)]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 SeenFlags = Annotated[int, Field(ge=0, le=(~Seen(0)).value)]
@@ -53,7 +56,7 @@ class ModelLine(_Line):
     live: bool
     recipe: Recipe
     report: TrainingReport
-    created_at: AwareDatetime
+    created_at: PlausibleDate
     arrays: bytes
     base_arrays: bytes
 
@@ -62,7 +65,7 @@ class SenderLine(_Line):
     kind: Literal["sender"] = "sender"
     sender: Text
     rule: Rule
-    created_at: AwareDatetime
+    created_at: PlausibleDate
 
 
 class MessageLine(_Line):
@@ -72,18 +75,18 @@ class MessageLine(_Line):
     id: Id
     sender: Text
     subject: Text
-    date: AwareDatetime | None
+    date: PlausibleDate | None
     folder: Text | None
     label: Label | None
     override: Label | None = Field(
         validation_alias=AliasChoices("ruling", "override"), serialization_alias="ruling"
     )
-    added_at: AwareDatetime
+    added_at: PlausibleDate
     feature_version: Number
     words: bytes
     reason: Reason = "model"
     label_source: Source | None = None
-    labelled_at: AwareDatetime | None = None
+    labelled_at: PlausibleDate | None = None
     seen: SeenFlags = 0
     forged: bool = False
     cites: Digests = b""
@@ -105,8 +108,8 @@ class DeliveryLine(_Line):
     verdict: Verdict
     flagged: bool
     watch_only: bool
-    score: float
-    spam_threshold: float
+    score: Score
+    spam_threshold: Score
     reason: Reason
     model_version: Annotated[int, Field(ge=0, lt=2**30)]
     sender: Text

@@ -33,6 +33,7 @@ class Summary:
     space: str
     messages: int
     labels: int
+    feature_bytes: int
     in_pool: bool
     max_ham_lost: float | None
     watch_only: bool | None
@@ -74,6 +75,7 @@ def _summary(tx: Transaction, user: User) -> Summary:
         space=user.space,
         messages=user.message_count,
         labels=user.label_count,
+        feature_bytes=user.feature_bytes,
         in_pool=user.in_pool,
         max_ham_lost=user.max_ham_lost,
         watch_only=user.watch_only,

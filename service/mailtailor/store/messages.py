@@ -1,10 +1,10 @@
 """Users' messages as training and scoring need them: words, labels and fingerprints."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, delete, select, union_all
+from sqlalchemy import Row, bindparam, delete, func, select, union_all, update
 
 from mailtailor.features.document import Bag, Document
 from mailtailor.features.minhash import fingerprint
@@ -12,13 +12,14 @@ from mailtailor.features.packing import unpack
 from mailtailor.mail.label import Label, Reason, Seen, Source
 from mailtailor.store import documents
 from mailtailor.store.database import Transaction
-from mailtailor.store.tables import BAND_NAMES, messages
+from mailtailor.store.tables import BAND_NAMES, messages, users
 
 BATCH = 1000
 
 c = messages.c
 IS_SENT = (c.seen.bitwise_and(Seen.IN_SENT.value) != 0) & c.label.is_distinct_from("spam")
 _HAS_OWN_VERDICT = c.label.is_not(None) & c.label_source.is_distinct_from("filter")
+_SIZE = func.length(c.words)
 _ORIGIN = c.sender, c.forged, c.cites
 _WORDS = select(c.id, c.words, c.label, c.override, c.label_source, c.seen, *_ORIGIN)
 
@@ -62,16 +63,34 @@ def known(tx: Transaction, user_id: int, ids: Sequence[str]) -> dict[str, docume
     return documents.known(tx, c.user_id, user_id, ids)
 
 
+def size_of(rows: Iterable[documents.Row]) -> int:
+    """What they count towards their user's `feature_bytes`, which each write here keeps true."""
+    return sum(len(row["words"]) for row in rows)
+
+
 def add(tx: Transaction, user_id: int, rows: Sequence[documents.Row]) -> None:
     documents.add(tx, c.user_id, user_id, rows)
+    _count_bytes(tx, user_id, size_of(rows))
 
 
 def change(tx: Transaction, user_id: int, changes: Mapping[str, documents.Row]) -> None:
+    if refreshed := {id: row for id, row in changes.items() if "words" in row}:
+        sizes = select(_SIZE).where(c.user_id == user_id, c.id.in_(refreshed))
+        _count_bytes(tx, user_id, size_of(refreshed.values()) - sum(tx.scalars(sizes)))
     documents.change(tx, c.user_id, user_id, changes)
 
 
 def remove(tx: Transaction, user_id: int, ids: Sequence[str]) -> int:
-    return tx.execute(delete(messages).where(c.user_id == user_id, c.id.in_(ids))).rowcount
+    query = delete(messages).where(c.user_id == user_id, c.id.in_(ids))
+    sizes = tx.scalars(query.returning(_SIZE)).all()
+    _count_bytes(tx, user_id, -sum(sizes))
+    return len(sizes)
+
+
+def _count_bytes(tx: Transaction, user_id: int, more: int) -> None:
+    if more:
+        total = users.c.feature_bytes + more
+        tx.execute(update(users).where(users.c.id == user_id).values(feature_bytes=total))
 
 
 def words(tx: Transaction, user_id: int, ids: Sequence[str]) -> list[Words]:

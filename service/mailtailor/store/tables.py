@@ -135,6 +135,7 @@ users = Table(
     # Another number whenever their rules, the site's, their names or their labels change.
     Column("senders_revision", BigInteger, nullable=False, server_default="0"),
     Column("decided_with", BigInteger, nullable=False, server_default="0"),  # by stored verdicts
+    Column("feature_bytes", BigInteger, nullable=False, server_default="0"),  # of their messages
     Column("watch_only", Boolean),  # none while the site's setting applies
     sqlite_autoincrement=True,
 )

@@ -42,6 +42,7 @@ class User:
     created_at: datetime
     senders_revision: int
     decided_with: int
+    feature_bytes: int
     watch_only: bool | None
 
 
