@@ -16,4 +16,5 @@ class Service:
         self.memo = Memo(self.db, settings.cached_models)
         self.models = Cache(settings.cached_models)
         self.address_books = Cache(settings.cached_models)
-        self.backlog = Backlog(self)
+        self.backlog = Backlog(self)  # of deliveries
+        self.key_uses = Backlog(self)  # apart, or every request would wait for its key's

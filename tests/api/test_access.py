@@ -1,6 +1,7 @@
 """Every route of the OpenAPI document, with every kind of key."""
 
 import logging
+from unittest.mock import ANY
 
 import pytest
 
@@ -9,7 +10,8 @@ from tests.support.made_up import about, message
 
 OPEN = {"check_health", "check_readiness"}
 CLASSIFY = {"classify_mail"}
-TEACH = CLASSIFY | {"add_mail", "set_label", "forget_label"}
+DELIVER = CLASSIFY | {"deliver_mail", "deliver_to_all"}
+TEACH = DELIVER | {"put_user", "add_mail", "set_label", "forget_label"}
 # They name no user in their address, and show a user's key only that user's part.
 OWN_PART = {"list_methods", "list_jobs"}
 OF_A_JOB = {"read_job", "list_tasks", "cancel_job"}
@@ -33,7 +35,8 @@ def statuses(api):
         found = {}
         for path, operations in api.ok("GET", "/openapi.json")["paths"].items():
             id = job["id"] if "jobs" in path else message_id
-            url = path.format(user="alice", name="public", version=1, id=id)
+            url = path.format(user="alice", name="public", version=1, id=id, sender="a.example")
+            url += "?recipient=alice" if path == "/v1/deliveries" else ""
             for method, operation in operations.items():
                 name = operation["operationId"]
                 response = api.http.request(method, url, json=bodies.get(name, {}), headers=headers)
@@ -68,6 +71,8 @@ def test_with_another_users_key(api, statuses):
     [
         ("classify", None, CLASSIFY),
         ("classify", "bob", set()),
+        ("deliver", None, DELIVER),
+        ("deliver", "bob", set()),
         ("feedback", None, TEACH),
         ("feedback", "bob", set()),
         ("metrics", None, {"read_metrics"}),
@@ -97,7 +102,7 @@ def test_a_key_is_shown_once_stored_hashed_and_revocable(api):
     made = api.ok("POST", "/v1/keys", json={"scope": "admin", "name": "laptop"})
     secret = made.pop("key")
     headers = {"Authorization": f"Bearer {secret}"}
-    assert api.ok("GET", "/v1/keys", headers=headers)["items"] == [made]
+    assert api.ok("GET", "/v1/keys", headers=headers)["items"] == [made | {"last_used_at": ANY}]
     with api.service.db.reading() as tx:
         assert secret not in str(tx.exec_driver_sql("SELECT * FROM keys").all())
     api.ok("DELETE", f"/v1/keys/{made['id']}")

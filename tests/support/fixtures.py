@@ -23,7 +23,8 @@ def running_api(folder, database_url=None, **settings):
         prepare(service)
         headers = {"Authorization": f"Bearer {ADMIN_KEY}"}
         yield Api(TestClient(create_app(service), headers=headers), service)
-        service.backlog.flush().wait()
+        for backlog in (service.backlog, service.key_uses):
+            backlog.flush().wait()
 
 
 @pytest.fixture(scope="session")

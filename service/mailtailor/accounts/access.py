@@ -17,6 +17,7 @@ from mailtailor.store.keys import Key, Scope
 from mailtailor.store.users import User
 
 CONFIGURED_ADMIN = Key(id="configured", name="MAILTAILOR_API_KEY", scope="admin")
+CATCH_UP_SECONDS = 1
 USE_PRECISION = timedelta(minutes=1)  # so that a key in use costs few writes
 
 # Who may do what, beside admin keys, which may do everything.
@@ -56,7 +57,7 @@ def authenticate(service: Service, secret: str) -> Key:
 def note_use(service: Service, key: Key) -> None:
     moment = now()
     if key.last_used_at is None or moment - key.last_used_at > USE_PRECISION:
-        service.backlog.add(_write_uses, (key.id, moment), size=100)
+        service.key_uses.add(_write_uses, (key.id, moment), size=100)
 
 
 def _write_uses(service: Service, uses: list[tuple[str, datetime]]) -> None:
@@ -102,6 +103,7 @@ def create_key(
 
 
 def list_keys(service: Service) -> list[Key]:
+    service.key_uses.flush().wait(CATCH_UP_SECONDS)
     with service.db.reading() as tx:
         return keys.listed(tx)
 
