@@ -58,6 +58,7 @@ class Settings(BaseSettings):
     auto_train: bool = True
     quiet_seconds: NonNegativeFloat = 60
     retrain_seconds: NonNegativeFloat = 3600
+    retrain_share: Annotated[float, Field(ge=0, le=1)] = 0.05
     workers: NonNegativeInt = 1
     lease_seconds: PositiveFloat = 30
     drain_seconds: PositiveInt = 25

@@ -59,6 +59,7 @@ def test_deleting_a_user_removes_all_their_rows(alice, make_api):
     alice.send(f"{ALICE}/deliveries", about("garden", count=2, seed=9))
     alice.service.backlog.flush().wait()
     retention.clear_away(make_api(keep_delivered_messages=1).service)
+    alice.upload("alice", about("casino", count=1), label="spam")
     assert all(rows())
     alice.ok("DELETE", ALICE)
     assert not any(rows())

@@ -54,6 +54,19 @@ def test_later_ones_come_hourly_with_the_last_method_and_corpora(api, after):
     assert model_of(api).items() >= expected.items()
 
 
+def test_a_few_new_messages_wait_for_more_or_for_a_week(api, after):
+    api.upload("alice", MAIL)
+    api.train(method="svm")
+    more = about("travel", count=4)
+    api.upload("alice", more[:2])  # 4% of the mailbox
+    assert after(10_000) == []
+    api.upload("alice", more[2:3])
+    assert after(10_000) == ["alice"]
+    api.upload("alice", more[3:])
+    assert after(6 * 86_400) == []
+    assert after(8 * 86_400) == ["alice"]
+
+
 def test_new_public_mail_renews_the_base_model_and_then_the_users(api, after):
     api.upload("alice", MAIL)
     api.train(method="svm")
@@ -93,10 +106,10 @@ def test_a_failed_base_model_waits_to_be_asked_for_again(api, after, monkeypatch
 @pytest.fixture
 def queued(api, after, monkeypatch):
     """An automatic job that waits to train Alice's third model."""
-    api.upload("alice", MAIL[1:])
+    api.upload("alice", MAIL[5:])
     api.train(method="nbm")
     api.train(method="svm")
-    api.upload("alice", MAIL[:1])
+    api.upload("alice", MAIL[:5])
     monkeypatch.setattr(queue, "now", lambda: now() + timedelta(hours=2))
     return {"id": queue.queue_retrainings(api.service)}
 

@@ -7,10 +7,11 @@ from mailtailor.accounts import names
 from mailtailor.errors import Conflict, NotFound
 from mailtailor.logs import audit
 from mailtailor.service import Service
-from mailtailor.store import locks, models, users
+from mailtailor.store import locks, messages, models, users
 from mailtailor.store.database import Transaction
 from mailtailor.store.spaces import MAIL
 from mailtailor.store.users import User
+from mailtailor.turns import give_way
 
 OPTIONS = ("in_pool", "max_ham_lost", "watch_only")
 
@@ -99,7 +100,24 @@ def give_names(tx: Transaction, user: User, name: str, aliases: Collection[str])
 
 
 def delete_user(service: Service, user: User) -> None:
-    with service.db.writing() as tx:
-        users.remove(tx, user.id)
-        models.remove_unused_bases(tx)
+    """A large mailbox goes a batch at a time, so that other writers get their turn."""
+    is_gone = False
+    while not is_gone:
+        with service.db.writing() as tx:
+            found = users.get(tx, user.id, lock=True)
+            if is_gone := not (found and _remove_a_batch(tx, found)):
+                users.remove(tx, user.id)
+                models.remove_unused_bases(tx)
+        give_way()
     audit("user.deleted", user=user.name)
+
+
+def _remove_a_batch(tx: Transaction, user: User) -> bool:
+    """False once what is left is little."""
+    if user.message_count <= messages.BATCH:
+        return users.remove_some_records(tx, user.id, messages.BATCH) >= messages.BATCH
+    batch = messages.sample(tx, user.id, messages.BATCH)
+    messages.remove(tx, user.id, [m.id for m in batch])
+    users.note_change(tx, user, -len(batch), labels=-sum(bool(m.label) for m in batch))
+    users.note_new_senders(tx, user.id)
+    return bool(batch)

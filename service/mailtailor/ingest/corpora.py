@@ -13,6 +13,7 @@ from mailtailor.service import Service
 from mailtailor.store import corpora, locks, spaces
 from mailtailor.store.corpora import Corpus, CorpusMessage
 from mailtailor.store.database import Transaction
+from mailtailor.store.messages import BATCH
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,16 @@ def read_corpus(service: Service, name: str) -> CorpusSummary:
 
 
 def delete_corpus(service: Service, name: str) -> None:
-    with service.db.writing() as tx:
-        locks.take(tx, "corpora")
-        corpus = corpus_named(tx, name)
-        corpora.remove(tx, corpus.id)
-        spaces.note_change(tx, corpus.space)
+    """A batch at a time, so that other writers get their turn."""
+    is_gone = False
+    while not is_gone:
+        with service.db.writing() as tx:
+            locks.take(tx, "corpora")
+            corpus = corpus_named(tx, name)
+            corpora.note_change(tx, corpus.id)
+            if is_gone := corpora.remove_some_messages(tx, corpus.id, BATCH) < BATCH:
+                corpora.remove(tx, corpus.id)
+            spaces.note_change(tx, corpus.space)
     audit("corpus.deleted", corpus=name)
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from mailtailor.accounts.users import current_user
 from mailtailor.errors import NotFound
 from mailtailor.logs import audit
-from mailtailor.scoring import mailbox
+from mailtailor.scoring import mailbox, rescoring
 from mailtailor.service import Service
 from mailtailor.settings import Settings
 from mailtailor.store import deliveries, expired, jobs, messages, models, sessions, users
@@ -29,13 +29,17 @@ def clear_away(service: Service) -> None:
     for user in everyone:
         with suppress(NotFound):
             _clear_for(service, user)
+            rescoring.apply_labels(service, user)  # or notes would pile up where nobody looks
 
 
 def forget_expired(service: Service, user: User) -> None:
     """Let imports bring back what retention has removed, as after raising a limit."""
-    with service.db.writing() as tx:
-        count = expired.remove_all(tx, current_user(tx, user, lock=True).id)
-    audit("expired.forgotten", user=user.name, count=count)
+    with service.db.reading() as tx:
+        ids = [gone.id for gone in expired.of_user(tx, current_user(tx, user).id)]
+    for batch in messages.batches_of(ids):
+        with service.db.writing() as tx:
+            expired.remove(tx, user.id, batch)
+    audit("expired.forgotten", user=user.name, count=len(ids))
 
 
 def _clear_for(service: Service, user: User) -> None:

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from mailtailor.features.document import Document
 from mailtailor.ingest import quota
 from mailtailor.ingest.labelling import UNSEEN, note_upload
-from mailtailor.labels import near_copies
-from mailtailor.labels.decisions import decide
 from mailtailor.labels.incoming import Incoming
 from mailtailor.labels.rules import LabelRules
 from mailtailor.logs import audit
@@ -55,6 +53,8 @@ def into_mailbox(
     service: Service, user: User, batch: Sequence[Incoming], rules: LabelRules
 ) -> Stored:
     rows = {mail.id: messages.row_of(mail.document) for mail in batch}
+    for mail in batch:
+        mail.read_header()
     with stored_scores.changing(service, user) as (tx, user, scorer):
         known, moment = messages.known(tx, user.id, list(rows)), now()
         gone = expired.seen_of(tx, user.id, rows.keys() - known.keys())
@@ -84,13 +84,16 @@ def into_mailbox(
             ]
 
         labelled = differing("label", "label_source")
-        if labelled or differing("words"):  # a mere move gives a training nothing new
+        reworded = differing("words")
+        if labelled or reworded:  # a mere move gives a training nothing new
             more = sum(bool(m.label) - bool(before[m.id]["label"]) for m in labelled)
-            user = users.note_change(tx, user.id, messages=len(new), labels=more)
+            user = users.note_change(
+                tx, user, len(new), more if labelled else None, refreshed=len(reworded) - len(new)
+            )
         telling = differing("label", "label_source", "seen", "forged", "recipients", "sender")
         if telling := [m for m in telling if m.label_source or before[m.id]["label_source"]]:
             with_copies = [m for m in telling if m.id in known or _carries_over(m)]
-            stored_scores.apply_labels(tx, user, scorer, with_copies)
+            stored_scores.note_labels(tx, user, with_copies)
         corrected = [m.id for m in labelled if _is_correction(before[m.id], m)]
         kinds = corrections.kinds_of_correction(tx, user, corrected)
     corrections.count_corrections(kinds)
@@ -141,7 +144,7 @@ def as_delivered(
     written = [messages.words_of(rows[mail.id], mail.bag) for mail in new]
     _add_scores(service, tx, user, scorer, rows, written)
     messages.add(tx, user.id, list(rows.values()))
-    users.note_change(tx, user.id, messages=len(new))
+    users.note_change(tx, user, messages=len(new))
 
 
 def _add_scores(
@@ -152,15 +155,9 @@ def _add_scores(
     rows: Mapping[str, Row],
     written: Sequence[Words],
 ) -> None:
-    if not written:
-        return
-    book = stored_scores.book_for_storing(service, tx, user)
-    decisions = [
-        decide(m, labels._replace(own=None if m.label_source == "filter" else m.label), book)
-        for m, labels in zip(written, near_copies.labels_for(tx, user, written), strict=True)
-    ]
-    for m, scores in zip(written, stored_scores.columns(scorer, written, decisions), strict=True):
-        rows[m.id].update(scores)
+    scores = stored_scores.first_scores(service, tx, user, scorer, written) if written else []
+    for message, score in zip(written, scores, strict=True):
+        rows[message.id].update(score._asdict())
 
 
 def _carries_over(message: Words) -> bool:

@@ -1,6 +1,7 @@
 """What a verdict needs of a message, be it stored or on its way."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Protocol
 
 from mailtailor.features.document import Document, Message
@@ -39,18 +40,22 @@ class Incoming:
         """For a message that is to wait in memory."""
         self.raw = correspondence.without_body(self.raw)
 
+    def read_header(self) -> None:
+        """Now, for a caller who would otherwise do it under a lock."""
+        _ = self.forged, self.cites
+
     @property
     def head(self) -> bytes:
         self._head = self._head or correspondence.head_of(self.raw)
         return self._head
 
-    @property
+    @cached_property
     def forged(self) -> bool:
         if self._dmarc_failed or correspondence.failed_dmarc(self.head, self._authserv_ids):
             return True
         return "@" in self.sender and not correspondence.is_only_from(self.head, self.sender)
 
-    @property
+    @cached_property
     def cites(self) -> bytes:
         cited = correspondence.cited_ids(self.head)
         return digests.pack(map(digests.of_text, cited)) if cited else b""

@@ -1,7 +1,8 @@
 """A user's label decides for that message and for its near copies, whatever the model says."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,17 +10,18 @@ from numpy.typing import NDArray
 from mailtailor.features.document import Bag, Message
 from mailtailor.features.minhash import fingerprint
 from mailtailor.labels.incoming import Mail
-from mailtailor.labels.similarity import are_near, are_same_ham, are_same_spam
+from mailtailor.labels.similarity import are_same_ham, are_same_spam
 from mailtailor.mail.domains import registered_domain
 from mailtailor.mail.label import Label
 from mailtailor.store import messages
 from mailtailor.store.database import Transaction
+from mailtailor.store.messages import batches_of
 from mailtailor.store.users import User
+from mailtailor.turns import give_way
 
-CHUNK = 1000
+FIRST_CHUNK, LARGEST_CHUNK = 16, 1000
 
-M = TypeVar("M", bound=Message)
-Match = Callable[[Sequence[M], Sequence[M]], NDArray[np.bool_]]
+Match = Callable[[Sequence[Mail], Sequence[Mail]], NDArray[np.bool_]]
 
 
 class Labels(NamedTuple):
@@ -33,34 +35,21 @@ def labels_for(tx: Transaction, user: User | None, batch: Sequence[Mail]) -> lis
     """Where labelled near copies disagree, ham wins. Sent mail's label holds for itself alone."""
     if user is None or not user.label_count:
         return [Labels()] * len(batch)
-    labelled = _candidates(tx, user, batch, labelled=True)
-    own = {message.id: message.label for message in labelled}
-    like_ham = _any(_same_ham, batch, [m for m in labelled if m.label == "ham" and not m.sent])
-    like_spam = _any(_same_spam, batch, [m for m in labelled if m.label == "spam"])
-    return [
-        Labels(own.get(mail.id), "ham" if ham and not mail.forged else "spam" if spam else None)
-        for mail, ham, spam in zip(batch, like_ham, like_spam, strict=True)
-    ]
-
-
-def open_to_labels_of(
-    tx: Transaction, user: User, changed: Sequence[Message]
-) -> list[messages.Words]:
-    """The mail that a label of one of these may decide for, themselves included."""
-    unlabelled = _candidates(tx, user, changed, labelled=False)
-    ids, near = {message.id for message in changed}, _any(_near, unlabelled, changed)
-    return [m for m, is_near in zip(unlabelled, near, strict=True) if is_near or m.id in ids]
-
-
-def _candidates(
-    tx: Transaction, user: User, batch: Sequence[Message], *, labelled: bool
-) -> list[messages.Words]:
     ids, fingerprints = [m.id for m in batch], [fingerprint(m.bag) for m in batch]
-    return messages.sharing_a_band(tx, user.id, ids, fingerprints, labelled=labelled)
+    candidates = messages.labelled_sharing_a_band(tx, user.id, ids, fingerprints)
+    labelled = [m for part in batches_of(candidates) for m in messages.words(tx, user.id, part)]
+    own = {message.id: message.label for message in labelled}
+    open_to_copies = [mail for mail in batch if mail.id not in own]
+    ham = [m for m in labelled if m.label == "ham" and not m.sent]
+    like_ham = _matching(_same_ham, open_to_copies, ham)
+    like_spam = _matching(_same_spam, open_to_copies, [m for m in labelled if m.label == "spam"])
 
+    def of_near_copy(mail: Mail) -> Label | None:
+        if id(mail) in like_ham and not mail.forged:
+            return "ham"
+        return "spam" if id(mail) in like_spam else None
 
-def _near(rows: Sequence[Message], others: Sequence[Message]) -> NDArray[np.bool_]:
-    return are_near(_bags(rows), _bags(others))
+    return [Labels(own.get(mail.id), of_near_copy(mail)) for mail in batch]
 
 
 def _same_spam(rows: Sequence[Mail], spam: Sequence[Mail]) -> NDArray[np.bool_]:
@@ -83,10 +72,14 @@ def _bags(batch: Sequence[Message]) -> list[Bag]:
     return [message.bag for message in batch]
 
 
-def _any(match: Match[M], batch: Sequence[M], others: Sequence[M]) -> NDArray[np.bool_]:
-    """For each of the batch, whether it matches any of the others."""
-    found = np.zeros(len(batch), bool)
-    for i in range(0, len(batch), CHUNK):
-        for j in range(0, len(others), CHUNK):
-            found[i : i + CHUNK] |= match(batch[i : i + CHUNK], others[j : j + CHUNK]).any(axis=1)
-    return found
+def _matching(match: Match, batch: Sequence[Mail], others: Sequence[Mail]) -> set[int]:
+    """The identities of those in the batch that match any of the others.
+
+    Where thousands are alike, the first few settle it, so the others are taken in growing chunks.
+    """
+    left, start, size = batch, 0, FIRST_CHUNK
+    while left and (chunk := others[start : start + size]):
+        left = list(compress(left, np.ravel(~match(left, chunk).any(axis=1))))
+        start, size = start + size, min(4 * size, LARGEST_CHUNK)
+        give_way()
+    return set(map(id, batch)) - set(map(id, left))

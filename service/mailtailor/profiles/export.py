@@ -36,6 +36,7 @@ from mailtailor.profiles.lines import (
     SenderLine,
     UserLine,
 )
+from mailtailor.scoring import rescoring
 from mailtailor.scoring.model import LinearModel
 from mailtailor.scoring.senders import MOST_RULES
 from mailtailor.service import Service
@@ -54,6 +55,7 @@ _STAGES = TypeAdapter(list[versions.Stage])
 
 
 def export_user(service: Service, user: User, file: IO[bytes]) -> None:
+    rescoring.apply_labels(service, user)
     with service.db.reading() as tx:
         for line in _lines_of(tx, current_user(tx, user)):
             file.write(line.model_dump_json(by_alias=True).encode() + b"\n")
@@ -160,7 +162,7 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
     users.note_new_senders(tx, user.id)  # this site's rules may differ
     if user.model_id:
         return users.change(tx, user.id, message_count=len(ids), label_count=labels)
-    return users.note_change(tx, user.id, messages=len(ids), labels=labels)
+    return users.note_change(tx, user, messages=len(ids), labels=labels)
 
 
 def _store_model(tx: Transaction, user: User, line: ModelLine) -> User:

@@ -26,11 +26,11 @@ def set_label(service: Service, user: User, message_id: str, label: Label | None
         new = sources.after_correction(label, Seen(message.seen))
         if new == (message.label, message.label_source) or not (label or message.label):
             return False
-        (scores,) = stored_scores.columns(scorer, found, [Decision("label", label)])
+        (score,) = stored_scores.scores_of(scorer, found, [Decision("label", label)])
         labelling = {"label": label, "label_source": new.source, "labelled_at": now()}
-        messages.change(tx, user.id, {message_id: labelling | scores})
-        user = users.note_change(tx, user.id, labels=bool(label) - bool(message.label))
-        stored_scores.apply_labels(tx, user, scorer, found)
+        messages.change(tx, user.id, {message_id: labelling | score._asdict()})
+        user = users.note_change(tx, user, labels=bool(label) - bool(message.label))
+        stored_scores.note_labels(tx, user, found)
         kinds = kinds_of_correction(tx, user, [message_id] if label else [])
     count_corrections(kinds)
     audit("label.changed", user=user.name, message=message_id, label=label or "none")

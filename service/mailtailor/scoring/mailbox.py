@@ -11,7 +11,7 @@ from mailtailor import paging
 from mailtailor.logs import audit
 from mailtailor.mail.label import Label, Reason, Source
 from mailtailor.paging import Page
-from mailtailor.scoring import scorers, stored_scores
+from mailtailor.scoring import rescoring, scorers, stored_scores
 from mailtailor.scoring.corrections import unknown_message
 from mailtailor.scoring.scorers import ModelKind, Scorer, Verdict, score_of
 from mailtailor.service import Service
@@ -68,7 +68,7 @@ def list_messages(
     shape = {"id": _BY_ID, "date": _BY_DATE}.get(query.sort.lstrip("-"), _BY_NUMBER)
     after = paging.position(cursor, shape)
     selection = Selection(search=query.search, label=query.label)
-    with stored_scores.viewing(service, user) as (tx, user, scorer):
+    with rescoring.viewing(service, user) as (tx, user, scorer):
         if scorer is None and (need_scores or query.verdict or shape is _BY_NUMBER):
             raise scorers.no_model(user.space)
         if scorer and query.verdict:
@@ -87,13 +87,13 @@ def read_message(service: Service, user: User, message_id: str) -> Message:
 
 
 def read_messages(service: Service, user: User, ids: Sequence[str]) -> list[Message]:
-    with stored_scores.viewing(service, user) as (tx, user, scorer):
+    with rescoring.viewing(service, user) as (tx, user, scorer):
         found = listing.page(tx, user.id, Selection(ids=ids), limit=len(ids))
     return [_message(listed, scorer) for listed, _ in found]
 
 
 def all_scores(service: Service, user: User) -> list[float]:
-    with stored_scores.viewing(service, user) as (tx, user, _):
+    with rescoring.viewing(service, user) as (tx, user, _):
         return [score_of(margin) for margin in listing.margins(tx, user.id)]
 
 
@@ -106,7 +106,7 @@ def delete_messages(
     service: Service, user: User, ids: Sequence[str], *, expiring: bool = False
 ) -> int:
     """If `expiring`, labelled mail stays, and imports don't bring the rest back."""
-    with stored_scores.changing(service, user) as (tx, user, scorer):
+    with stored_scores.changing(service, user) as (tx, user, _):
         found = [m for m in messages.words(tx, user.id, ids) if not (expiring and m.label)]
         if not found:
             return 0
@@ -116,9 +116,9 @@ def delete_messages(
         else:
             deliveries.erase_headers(tx, user.id, [m.id for m in found])
         labelled = [m for m in found if m.label]
-        user = users.note_change(tx, user.id, messages=-len(found), labels=-len(labelled))
+        user = users.note_change(tx, user, messages=-len(found), labels=-len(labelled) or None)
         if any(m.label_source for m in found):
-            stored_scores.apply_labels(tx, user, scorer, labelled)
+            stored_scores.note_labels(tx, user, labelled)
     audit("messages.deleted", user=user.name, count=len(found), labels=len(labelled))
     return len(found)
 

@@ -75,9 +75,13 @@ def stored_scorer(service: Service, tx: Transaction, user: User | None, model_id
     return scorer_of(model, tolerance(service, user), model_id, version)
 
 
-def live_scorer(service: Service, tx: Transaction, user: User | None, space: str) -> Scorer | None:
+def live_model_id(tx: Transaction, user: User | None, space: str) -> int | None:
     """The user's own model, else the base model of the space, if there is one yet."""
-    model_id = (user and user.model_id) or spaces.base_id(tx, space)
+    return (user and user.model_id) or spaces.base_id(tx, space)
+
+
+def live_scorer(service: Service, tx: Transaction, user: User | None, space: str) -> Scorer | None:
+    model_id = live_model_id(tx, user, space)
     return stored_scorer(service, tx, user, model_id) if model_id else None
 
 

@@ -109,6 +109,13 @@ def messages(
     return [CorpusMessage(*row) for row in tx.execute(query.order_by(c.id).limit(limit))]
 
 
+def remove_some_messages(tx: Transaction, corpus_id: int, most: int) -> int:
+    c = corpus_messages.c
+    some = select(c.id).where(c.corpus_id == corpus_id).limit(most)
+    query = delete(corpus_messages).where(c.corpus_id == corpus_id, c.id.in_(some))
+    return tx.execute(query).rowcount
+
+
 def remove_message(tx: Transaction, corpus_id: int, message_id: str) -> bool:
     c = corpus_messages.c
     query = delete(corpus_messages).where(c.corpus_id == corpus_id, c.id == message_id)

@@ -1,12 +1,14 @@
 """Connections and transactions: with `postgres`, all that differs between the databases."""
 
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from threading import Lock
-from typing import TypeAlias
+from threading import Lock, Semaphore
+from typing import TypeAlias, cast
 
 from alembic import command
 from alembic.config import Config
@@ -34,6 +36,8 @@ SQLITE_PRAGMAS = (
     "journal_size_limit = 67108864",
 )
 TIMEOUT_SECONDS = 60
+SQLITE_WAIT_MILLISECONDS = 8
+POSTGRES_WRITERS = 20  # at once; the other connections are left to readers
 MIGRATION_SECONDS = 24 * 3600  # a revision may rewrite a large table
 MIGRATION_LOCK = 0x6D61696C
 # The second ends the transaction of a process that has frozen, and so frees its locks.
@@ -56,18 +60,26 @@ class Database:
         self.is_local = self._engine.dialect.name == "sqlite"
         self._watcher: PoolProxiedConnection | None = None
         self._watcher_lock = Lock()
+        self._writers = Semaphore(1 if self.is_local else POSTGRES_WRITERS)
 
     def reading(self) -> AbstractContextManager[Transaction]:
         """A snapshot. It never waits for a writer."""
-        return self._transaction("BEGIN", "REPEATABLE READ")
+        return self._transaction(lambda sqlite: sqlite.execute("BEGIN"), "REPEATABLE READ")
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """All or nothing. Writers that must take turns lock a row first; `locks` has the order."""
-        with self._transaction("BEGIN IMMEDIATE", "READ COMMITTED") as tx:
-            if not self.is_local:
-                tx.exec_driver_sql(POSTGRES_WRITE_LIMITS, {"time": f"{self._timeout}s"})
-            yield tx
+        deadline = time.monotonic() + self._timeout
+        # Writers wait here, so that they hold no connection that a reader could use.
+        if not self._writers.acquire(timeout=self._timeout):
+            raise Unavailable("The database failed: other writes keep it locked.")
+        try:
+            with self._transaction(partial(_lock_sqlite, deadline), "READ COMMITTED") as tx:
+                if not self.is_local:
+                    tx.exec_driver_sql(POSTGRES_WRITE_LIMITS, {"time": f"{self._timeout}s"})
+                yield tx
+        finally:
+            self._writers.release()
 
     def version(self) -> int | None:
         """A number that changes with every write, by any process. Only SQLite has one."""
@@ -111,10 +123,13 @@ class Database:
         self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, sqlite_begin: str, isolation: str) -> Iterator[Transaction]:
+    def _transaction(
+        self, begin: Callable[[sqlite3.Connection], object], isolation: str
+    ) -> Iterator[Transaction]:
         with _failures_as_problems(), self._engine.connect() as tx:
             if self.is_local:
-                tx.exec_driver_sql(sqlite_begin)
+                tx.begin()
+                begin(cast(sqlite3.Connection, tx.connection.driver_connection))
             else:
                 tx.execution_options(isolation_level=isolation)
             yield tx
@@ -131,7 +146,7 @@ def _failures_as_problems() -> Iterator[None]:
         raise Conflict("Another request changed the same thing; try again.") from error
     except (exc.DataError, exc.ProgrammingError):
         raise  # a bug of ours, which waiting doesn't cure
-    except (exc.DBAPIError, sqlite3.OperationalError) as error:
+    except (exc.DBAPIError, sqlite3.DatabaseError) as error:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise Unavailable(f"The database failed: {cause}.") from error
 
@@ -156,6 +171,22 @@ def _engine(url: str, timeout: int) -> Engine:
     except ImportError:
         raise Invalid("PostgreSQL needs the extra [cluster]: pip install '.[cluster]'.") from None
     return postgres.engine_for(address, timeout, **options)
+
+
+def _lock_sqlite(deadline: float, sqlite: sqlite3.Connection) -> None:
+    """In short waits: in a long one SQLite looks ever more seldom, and misses the gaps."""
+    (usual,) = sqlite.execute("PRAGMA busy_timeout").fetchone()
+    sqlite.execute(f"PRAGMA busy_timeout = {SQLITE_WAIT_MILLISECONDS}")
+    try:
+        while not sqlite.in_transaction:
+            try:
+                sqlite.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                is_busy = error.sqlite_errorname.startswith("SQLITE_BUSY")
+                if not is_busy or time.monotonic() > deadline:
+                    raise
+    finally:
+        sqlite.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def _check_sqlite_version() -> None:

@@ -40,10 +40,6 @@ def remove(tx: Transaction, user_id: int, ids: Collection[str]) -> None:
         tx.execute(delete(expired_messages).where(c.user_id == user_id, c.id.in_(ids)))
 
 
-def remove_all(tx: Transaction, user_id: int) -> int:
-    return tx.execute(delete(expired_messages).where(c.user_id == user_id)).rowcount
-
-
 def beyond(tx: Transaction, user_id: int, most: int) -> list[str]:
     """Some of the oldest, if the user has more than `most`."""
     surplus = tx.execute(select(func.count()).where(c.user_id == user_id)).scalar_one() - most

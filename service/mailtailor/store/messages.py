@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Row, bindparam, delete, func, select, union_all, update
+from sqlalchemy import Row, Select, bindparam, delete, func, select, union, update
 
 from mailtailor.features.document import Bag, Document
 from mailtailor.features.minhash import fingerprint
@@ -13,6 +13,8 @@ from mailtailor.mail.label import Label, Reason, Seen, Source
 from mailtailor.store import documents
 from mailtailor.store.database import Transaction
 from mailtailor.store.tables import BAND_NAMES, messages, users
+
+T = TypeVar("T")
 
 BATCH = 1000
 
@@ -40,6 +42,12 @@ class Words(NamedTuple):
         return bool(self.seen & Seen.IN_SENT.value) and self.label != "spam"
 
 
+class Score(NamedTuple):
+    reason: Reason
+    override: Label | None
+    margin: float | None  # none while there is no model
+
+
 class Decided(NamedTuple):
     id: str
     reason: Reason
@@ -47,6 +55,11 @@ class Decided(NamedTuple):
     sender: str
     forged: bool
     cites: bytes
+
+
+def batches_of(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """As many as one query or one write should take."""
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
 def row_of(document: Document) -> documents.Row:
@@ -110,6 +123,15 @@ def in_batches(tx: Transaction, user_id: int) -> Iterator[list[Words]]:
         after = batch[-1].id
 
 
+def all_ids(tx: Transaction, user_id: int) -> list[str]:
+    return list(tx.scalars(select(c.id).where(c.user_id == user_id).order_by(c.id)))
+
+
+def scores(tx: Transaction, user_id: int, ids: Sequence[str]) -> dict[str, Score]:
+    query = select(c.id, c.reason, c.override, c.margin).where(c.user_id == user_id, c.id.in_(ids))
+    return {id: Score(*score) for id, *score in tx.execute(query).all()}
+
+
 def not_decided_by_label(tx: Transaction, user_id: int) -> Iterator[Decided]:
     query = select(c.id, c.reason, c.override, *_ORIGIN).where(c.user_id == user_id)
     return map(Decided._make, tx.execute(query.where(c.reason != "label")))
@@ -120,36 +142,38 @@ def whole_rows(tx: Transaction, user_id: int) -> Iterator[documents.Row]:
     yield from map(dict, tx.execute(query.execution_options(yield_per=BATCH)).mappings())
 
 
-def _sharing_query(labelled: bool) -> Any:
-    # A union, because planners don't use the bands' indexes for an OR.
-    theirs = _WORDS.where(
-        c.user_id == bindparam("user"), _HAS_OWN_VERDICT if labelled else ~_HAS_OWN_VERDICT
-    )
-    alike = theirs.where(~IS_SENT) if labelled else theirs
-    return union_all(
-        theirs.where(c.id.in_(bindparam("id", expanding=True))),
-        *(alike.where(c[band].in_(bindparam(band, expanding=True))) for band in BAND_NAMES),
-    )
+def _by_band(query: Select[*tuple[Any, ...]]) -> list[Select[*tuple[Any, ...]]]:
+    """For a union, because planners don't use the bands' indexes for an OR."""
+    return [query.where(c[band].in_(bindparam(band, expanding=True))) for band in BAND_NAMES]
 
 
-_SHARING = {labelled: _sharing_query(labelled) for labelled in (False, True)}
+_THEIR_IDS = select(c.id).where(c.user_id == bindparam("user"))
+_UNLABELLED_IDS = union(*_by_band(_THEIR_IDS.where(~_HAS_OWN_VERDICT)))
+_LABELLED_IDS = union(
+    _THEIR_IDS.where(_HAS_OWN_VERDICT, c.id.in_(bindparam("id", expanding=True))),
+    *_by_band(_THEIR_IDS.where(_HAS_OWN_VERDICT, ~IS_SENT)),
+)
 
 
-def sharing_a_band(
-    tx: Transaction,
-    user_id: int,
-    ids: Collection[str],
-    fingerprints: Sequence[tuple[int, ...]],
-    *,
-    labelled: bool,
-) -> list[Words]:
-    """These messages and all that may be near copies of them: the labelled, or the others.
+def labelled_sharing_a_band(
+    tx: Transaction, user_id: int, ids: Collection[str], fingerprints: Sequence[tuple[int, ...]]
+) -> list[str]:
+    """The labelled among these messages, and among all that may be near copies of them.
 
     A filter's label counts as none here, and sent mail is nobody's labelled near copy.
     """
-    bands = {name: list({f[band] for f in fingerprints}) for band, name in enumerate(BAND_NAMES)}
-    rows = tx.execute(_SHARING[labelled], {"user": user_id, "id": list(ids), **bands})
-    return [_words(row) for row in {row.id: row for row in rows}.values()]
+    values = {"user": user_id, "id": list(ids), **_bands(fingerprints)}
+    return list(tx.scalars(_LABELLED_IDS, values))
+
+
+def unlabelled_sharing_a_band(
+    tx: Transaction, user_id: int, fingerprints: Sequence[tuple[int, ...]]
+) -> list[str]:
+    return list(tx.scalars(_UNLABELLED_IDS, {"user": user_id, **_bands(fingerprints)}))
+
+
+def _bands(fingerprints: Sequence[tuple[int, ...]]) -> dict[str, list[int]]:
+    return {name: list({f[band] for f in fingerprints}) for band, name in enumerate(BAND_NAMES)}
 
 
 def oldest_unlabelled(

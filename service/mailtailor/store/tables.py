@@ -126,7 +126,7 @@ users = Table(
     Column("message_count", Integer, nullable=False),
     Column("label_count", Integer, nullable=False),
     Column("model_id", Serial),  # the live model; without one, the space's base serves
-    Column("scored_with", Serial),  # the model that the stored margins come from
+    Column("scored_with", Serial),  # the model that all stored margins come from, if one does
     Column("last_version", Integer, nullable=False),
     Column("changed_since", Moment, index=True),  # the first change that no training has seen
     Column("changed_at", Moment),  # the latest
@@ -137,6 +137,8 @@ users = Table(
     Column("decided_with", BigInteger, nullable=False, server_default="0"),  # by stored verdicts
     Column("feature_bytes", BigInteger, nullable=False, server_default="0"),  # of their messages
     Column("watch_only", Boolean),  # none while the site's setting applies
+    # Of the mailbox, since the last training. A label or new public mail counts as all of it.
+    Column("changed_share", Double, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -186,6 +188,17 @@ messages = Table(
 )
 MESSAGE_TIME = func.coalesce(messages.c.date, messages.c.added_at)
 Index("ix_messages_user_id_time", messages.c.user_id, MESSAGE_TIME)
+
+# Messages whose stored verdict may be outdated, and with bands also those of their near copies.
+rechecks = Table(
+    "rechecks",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("user_id", _part_of("users"), nullable=False, index=True),
+    Column("id", String, nullable=False),  # of a message, which may be gone
+    *(Column(band, Integer) for band in BAND_NAMES),
+    sqlite_autoincrement=True,
+)
 
 # What retention has removed from `messages`.
 expired_messages = Table(

@@ -20,7 +20,16 @@ from sqlalchemy import (
 )
 
 from mailtailor.store.database import Transaction, now
-from mailtailor.store.tables import Moment, spaces, tasks, user_names, users
+from mailtailor.store.tables import (
+    Moment,
+    deliveries,
+    expired_messages,
+    rechecks,
+    spaces,
+    tasks,
+    user_names,
+    users,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +53,7 @@ class User:
     decided_with: int
     feature_bytes: int
     watch_only: bool | None
+    changed_share: float
 
 
 _BY_NAME = select(users).join(user_names).where(user_names.c.name == bindparam("name"))
@@ -95,6 +105,16 @@ def remove(tx: Transaction, user_id: int) -> None:
     tx.execute(delete(users).where(users.c.id == user_id))
 
 
+def remove_some_records(tx: Transaction, user_id: int, most: int) -> int:
+    """Up to `most` of each kind that a user can have many of, but for messages."""
+    count = 0
+    for key in (deliveries.c.number, expired_messages.c.id, rechecks.c.number):
+        theirs = key.table.c.user_id == user_id
+        some = select(key).where(theirs).limit(most)
+        count += tx.execute(delete(key.table).where(theirs, key.in_(some))).rowcount
+    return count
+
+
 def aliases(tx: Transaction, user: User) -> list[str]:
     query = select(user_names.c.name).where(user_names.c.user_id == user.id)
     return sorted(set(tx.scalars(query)) - {user.name})
@@ -106,13 +126,20 @@ def set_names(tx: Transaction, user_id: int, name: str, aliases: Collection[str]
     tx.execute(update(users).where(users.c.id == user_id).values(name=name))
 
 
-def note_change(tx: Transaction, user_id: int, messages: int = 0, labels: int = 0) -> User:
-    """Count what was added or removed, and put the user in line for a retraining."""
+def note_change(
+    tx: Transaction, user: User, messages: int = 0, labels: int | None = None, refreshed: int = 0
+) -> User:
+    """Count what was added or removed, and put the user in line for a retraining.
+
+    `labels` is how many more there are, and None if none has changed.
+    """
+    share = (abs(messages) + refreshed) / max(user.message_count, 1) if labels is None else 1.0
     return change(
         tx,
-        user_id,
+        user.id,
         message_count=users.c.message_count + messages,
-        label_count=users.c.label_count + labels,
+        label_count=users.c.label_count + (labels or 0),
+        changed_share=users.c.changed_share + share,
         **_changed_now(),
     )
 
@@ -126,23 +153,29 @@ def note_new_senders(tx: Transaction, user_id: int | None) -> None:
 
 def note_new_corpora(tx: Transaction, space: str, since: datetime) -> None:
     behind = update(users).where(users.c.space == space, users.c.trained_at < since)
-    tx.execute(behind.values(**_changed_now()))
+    tx.execute(behind.values(changed_share=1, **_changed_now()))
 
 
 def note_training(tx: Transaction, user_ids: Sequence[int]) -> None:
-    seen = {"changed_since": None, "changed_at": None, "trained_at": now()}
+    seen = {"changed_since": None, "changed_at": None, "changed_share": 0, "trained_at": now()}
     tx.execute(update(users).where(users.c.id.in_(user_ids)).values(**seen))
 
 
 def due(
-    tx: Transaction, quiet_since: datetime, waiting_since: datetime, rested_since: datetime
+    tx: Transaction,
+    quiet_since: datetime,
+    waiting_since: datetime,
+    rested_since: datetime,
+    least_share: float,
+    overdue_since: datetime,
 ) -> list[User]:
     """Those with changes to learn, whose space has a model to start from."""
     in_line = exists().where(tasks.c.line == users.c.id)
+    is_worth_it = or_(users.c.changed_share >= least_share, users.c.changed_since <= overdue_since)
     query = select(users).where(
         users.c.changed_since <= quiet_since,
         or_(users.c.changed_at <= quiet_since, users.c.changed_since <= waiting_since),
-        or_(users.c.model_id.is_(None), users.c.trained_at <= rested_since),
+        or_(users.c.model_id.is_(None), (users.c.trained_at <= rested_since) & is_worth_it),
         users.c.space.in_(select(spaces.c.name).where(spaces.c.base_id.is_not(None))),
         ~in_line,
     )

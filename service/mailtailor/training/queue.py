@@ -23,6 +23,7 @@ from mailtailor.training.methods.registry import DEFAULT_METHOD, METHODS
 BASE_RECIPE = Recipe("svm")
 MOST_WAITING_FOR_A_USER = 20  # so that one user's key can't fill the queue
 LONGEST_WAIT = 60  # times `quiet_seconds`, if mail keeps arriving
+LONGEST_DELAY = timedelta(days=7)  # of changes that are too few to be worth a training
 
 
 def request_training(
@@ -111,6 +112,8 @@ def _due(service: Service, tx: Transaction) -> list[NewTask]:
         quiet_since=moment - quiet,
         waiting_since=moment - LONGEST_WAIT * quiet,
         rested_since=moment - timedelta(seconds=settings.retrain_seconds),
+        least_share=settings.retrain_share,
+        overdue_since=moment - LONGEST_DELAY,
     )
     return [NewTask(None, space, BASE_RECIPE) for space in lagging] + [
         NewTask(user.id, user.space, _last_recipe(tx, user)) for user in waiting
