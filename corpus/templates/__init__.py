@@ -1,0 +1,1 @@
+"""Wanted mail, rendered from the openly licensed templates that sources.toml lists."""
