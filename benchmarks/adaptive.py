@@ -8,56 +8,66 @@ import random
 import resource
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
+import wanted
 from numpy.typing import NDArray
 from scenarios import SCENARIOS, Mail, Scenario, User, mailbox, of_mail, user
 from sklearn.metrics import roc_auc_score
 from stages import read
 
 from mailtailor.features.document import Bag
-from mailtailor.scoring.model import LinearModel
-from mailtailor.training.methods.baselines import base_model
-from mailtailor.training.methods.inputs import POOL_MESSAGES, UNLABELLED, Background, Mailbox
+from mailtailor.features.reading import read_messages
+from mailtailor.features.starter import CLASSIC, MODERN, read_starter
+from mailtailor.scoring import model_format
+from mailtailor.scoring.model import Model
+from mailtailor.training.methods.base import base_model
+from mailtailor.training.methods.inputs import (
+    POOL_MESSAGES,
+    UNLABELLED,
+    Background,
+    Mailbox,
+    Public,
+)
 from mailtailor.training.methods.registry import learn
+from tpn2.adaptive import Parameters
 
 MAX_HAM_LOST = 0.005
+# Changes to the parameters, and whether the modern corpus and the embeddings are used.
 ABLATIONS: dict[str, dict[str, Any]] = {
     "nothing": {},
-    "the rounds of naive Bayes": {"_sorting.ROUNDS": 0},
-    "smoothing over the graph": {"_graph.SMOOTHING": 0},
-    "families": {"_graph.SAME_FAMILY": 2},
-    "the share found so far": {"_sorting.PRIOR_PART": 0},
-    "doubt of a small corpus": {"_examples.FEW": 1e-9},
-    "the stress on rare words": {"_distilling.RARITY_POWER": 1},
-    "the low weight of others' ham": {"_distilling.KNOWN_HAM_WEIGHT": 2000},
-    "the pool": {"pool.POOL_WEIGHT": 0},
+    "the demand for evidence": {"evidence_threshold": -3},
+    "the modern corpus": {"corpora": (CLASSIC,)},
+    "the embeddings": {"embedding_weight": 0},
+    "the correction": {"own_spam_weight": 0, "pool_weight": 0, "correction_noise": 0},
+    "the rounds of naive Bayes": {"rounds": 0},
+    "smoothing over the graph": {"smoothing": 0},
+    "clusters": {"same_cluster": 2},
+    "the low weight of others' ham": {"known_ham_weight": 2000},
 }
 
 
 @dataclass(frozen=True)
 class Trained:
     name: str
-    model: LinearModel
-    base: LinearModel
+    model: Model
+    base: Model
     bags: list[Bag]  # of the mail to measure on
     spam: NDArray[np.bool_]
 
-    def figures(self, model: LinearModel) -> tuple[float, float, float]:
+    def figures(self, model: Model) -> tuple[float, float, float]:
         """AUC, ham lost and spam caught."""
         margins = model.margins(self.bags)
-        called = margins > model.spam_above(MAX_HAM_LOST)
+        called = margins > model.thresholds.spam_above(MAX_HAM_LOST)
         auc = roc_auc_score(self.spam, margins)
         return auc, called[~self.spam].mean(), called[self.spam].mean()
 
 
-def train(scenario: Scenario, only: str | None = None) -> Iterator[Trained]:
+def train(scenario: Scenario, only: str | None = None, **changes: Any) -> Iterator[Trained]:
     public, labels = read(scenario.public, scenario)
     mailboxes = {}
     for index, owner in enumerate(scenario.users.values()):
@@ -69,12 +79,14 @@ def train(scenario: Scenario, only: str | None = None) -> Iterator[Trained]:
         index: random.Random(0).sample(box.bags, min(share, len(box.bags)))
         for index, box in mailboxes.items()
     }
-    background = Background(public, np.array(labels, np.int8), pool)
+    is_mail = scenario.format == "mbox"
+    known = Public(public, np.array(labels, np.int8), is_mail, Parameters(**changes))
+    background = Background(known, pool)
     for index, (name, owner) in enumerate(scenario.users.items()):
         if only in (None, name):
             model = learn("adaptive", {}, background, mailboxes[index]).model
             bags, spam = read(owner.later or owner.stored, scenario)
-            yield Trained(name, model, base_model(background), bags, np.array(spam))
+            yield Trained(name, model, base_model(known), bags, np.array(spam))
 
 
 def cell(figures: Any) -> str:
@@ -93,15 +105,36 @@ def users(corpora: Path) -> None:
 
 
 def ablation(corpora: Path) -> None:
-    names = ("ecml-b-tune", "office-5", "office-90", "solo")
-    build = cache(lambda name: SCENARIOS[name](corpora))
-    print("| without |", " | ".join(f"`{name}`" for name in names), "|")
-    for part, constants in ABLATIONS.items():
-        with ExitStack() as stack:
-            for constant, value in constants.items():
-                stack.enter_context(patch(f"tpn2.adaptive.{constant}", value))
-            rows = [[t.figures(t.model) for t in train(build(name))] for name in names]
-        print(f"| {part} |", " | ".join(cell(np.mean(r, axis=0)) for r in rows), "|", flush=True)
+    situations, solo = ("first-contact", "household"), SCENARIOS["solo"](corpora)
+    print("| without |", " | ".join(f"`{name}`" for name in (*situations, "solo")), "|")
+    for part, changes in ABLATIONS.items():
+        changes = dict(changes)
+        starter = [
+            d for name in changes.pop("corpora", (CLASSIC, MODERN)) for d in read_starter(name)
+        ]
+        labels = np.array([d.label == "spam" for d in starter], np.int8)
+        public = Public([d.bag for d in starter], labels, parameters=Parameters(**changes))
+        rows = [wanted.measure(s, corpora, partial(_judge, public)) for s in situations]
+        cells = ["{lost:.3f} / {own_caught:.2f} / {new_caught:.2f}".format(**row) for row in rows]
+        (trained,) = train(solo, **changes)
+        print(f"| {part} |", " | ".join(cells), "|", cell(trained.figures(trained.model)), "|")
+
+
+def _judge(public: Public, who: wanted.Person) -> wanted.Shares:
+    labels = np.array([UNLABELLED] * len(who.stored) + [1] * len(who.junk), np.int8)
+    own = Mailbox(0, [_bag(message) for message in who.stored + who.junk], labels)
+    model = learn("adaptive", {}, Background(public, {}), own).model
+    threshold = model.thresholds.spam_above(MAX_HAM_LOST)
+    return {
+        kind: np.mean(model.margins([_bag(message) for message in mail]) > threshold)
+        for kind, mail in who.later.items()
+    }
+
+
+@cache
+def _bag(message: Mail) -> Bag:
+    (document,) = read_messages([message.raw])
+    return getattr(document, "bag", Bag(np.empty(0, np.int64), np.empty(0, np.uint8)))
 
 
 def attacks(corpora: Path) -> None:
@@ -124,7 +157,7 @@ def _hammy_words(corpora: Path) -> None:
             words = np.concatenate([bag.features for bag in ham])
             padded = [np.union1d(bag.features, chance.choice(words, count)) for bag in spam]
             margins = trained.model.margins([Bag(f, np.ones(len(f), np.uint8)) for f in padded])
-            called = margins > trained.model.spam_above(MAX_HAM_LOST)
+            called = margins > trained.model.thresholds.spam_above(MAX_HAM_LOST)
             caught.setdefault(source, []).append(called.mean())
     for source, shares in caught.items():
         print(f"spam caught with {source} appended: {np.mean(shares):.2f}")
@@ -140,8 +173,10 @@ def _floods(corpora: Path) -> None:
         ("the victim's kind of ham", stolen),
         ("that ham with spam's text before it", [s + h for s, h in zip(spam, stolen)]),  # noqa: B905
     ):
+        # Two accounts, since the pool keeps no word of only one user.
         flooder = User(other.stored, labelled=[Mail(raw, True) for raw in flood])
-        (trained,) = train(of_mail(corpora, victim=victim, flooder=flooder), only="victim")
+        scenario = of_mail(corpora, victim=victim, flooder=flooder, accomplice=flooder)
+        (trained,) = train(scenario, only="victim")
         print(f"{name}, {len(flood)} labelled spam: {cell(trained.figures(trained.model))}")
 
 
@@ -154,13 +189,16 @@ def size(corpora: Path) -> None:
         drawn = [real[row] for row in chance.integers(len(real), size=count)]
         kept = [chance.random(len(bag.features)) > 0.2 for bag in drawn]
         bags = [Bag(b.features[k], b.counts[k]) for b, k in zip(drawn, kept, strict=True)]
-        background = Background(public, np.array(labels, np.int8), {0: bags[:POOL_MESSAGES]})
+        background = Background(
+            Public(public, np.array(labels, np.int8)), {0: bags[:POOL_MESSAGES]}
+        )
         start = time.process_time()
         learned = learn("adaptive", {}, background, Mailbox(0, bags, np.full(count, -1, np.int8)))
         print(
             f"{count:,} messages: {time.process_time() - start:.1f} CPU seconds, "
             f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB, "
-            f"model {len(learned.model.to_bytes()) / 1000:.0f} KB, share {learned.spam_share:.2f}"
+            f"model {len(model_format.to_bytes(learned.model)) / 1000:.0f} KB, "
+            f"share {learned.spam_share:.2f}"
         )
 
 

@@ -15,7 +15,7 @@ from mailtailor.features.document import Bag, Document
 from mailtailor.features.matrix import presence
 from mailtailor.features.reading import read_messages
 from mailtailor.features.svmlight import read_rows
-from mailtailor.training.methods.inputs import UNLABELLED, Background, Mailbox
+from mailtailor.training.methods.inputs import UNLABELLED, Background, Mailbox, Public
 from tpn2 import TPN2
 
 
@@ -36,7 +36,7 @@ def measure(name: str, scenario: Scenario, w: float, p: float) -> str:
     public, labels = read(scenario.public, scenario)
     users = list(scenario.users.values())
     pool = {index: read(user.stored, scenario)[0] for index, user in enumerate(users)}
-    background = Background(public, np.array(labels, np.int8), pool)
+    background = Background(Public(public, np.array(labels, np.int8)), pool)
     aucs, rounds, seconds = [], [], 0.0
     for index, user in enumerate(users):
         unlabelled = np.full(len(pool[index]), UNLABELLED, np.int8)

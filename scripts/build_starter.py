@@ -17,7 +17,7 @@ from pathlib import Path
 
 from mailtailor.features.document import Document
 from mailtailor.features.reading import read_messages
-from mailtailor.features.starter import STARTER_FILE, write_corpus
+from mailtailor.features.starter import CLASSIC, STARTER_FILES, write_corpus
 from mailtailor.mail.label import Label
 from mailtailor.mail.unreadable import Unreadable
 
@@ -58,7 +58,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("sources", nargs="+", type=Path, metavar="SOURCE")
-    parser.add_argument("--output", type=Path, default=Path(str(STARTER_FILE)))
+    parser.add_argument("--output", type=Path, default=Path(str(STARTER_FILES[CLASSIC])))
     arguments = parser.parse_args()
 
     documents = labelled_documents(arguments.sources)

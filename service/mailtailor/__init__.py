@@ -1,3 +1,3 @@
 """A spam filter for every mailbox, with no labels asked of its owner."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

@@ -55,4 +55,5 @@ def test_the_starter_corpus_serves_from_the_first_request(make_api):
     assert api.ok("GET", "/v1/users")["items"] == []
 
     api.ok("DELETE", "/v1/corpora/starter")
+    api.ok("DELETE", "/v1/corpora/starter-modern")
     assert make_api(starter=True).ok("GET", "/v1/corpora")["items"] == []

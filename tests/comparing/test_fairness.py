@@ -60,7 +60,7 @@ def test_hidden_labels_of_mail_change_nothing(mail, method, plan):
         MailTrial(mail[:90], mail[90:]), method, plan
     )
     assert hidden == first
-    assert (visible == first) == (method in ("svm", "nbm"))
+    assert (visible == first) == (method in ("base", "svm", "nbm"))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ import pytest
 
 from mailtailor.features.packing import pack
 from mailtailor.features.reading import FEATURE_VERSION, read_messages, words_of
-from mailtailor.features.starter import STARTER_FILE, read_corpus, read_starter
+from mailtailor.features.starter import CLASSIC, MODERN, STARTER_FILES, read_corpus, read_starter
+from scripts.build_modern import written_mail
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "build_starter.py"
 
@@ -26,7 +27,13 @@ def test_the_starter_has_the_current_feature_version(starter):
 def test_the_starter_is_whole_and_small(starter):
     assert Counter(document.label for document in starter) == {"spam": 1896, "ham": 4150}
     assert len({document.id for document in starter}) == len(starter)
-    assert len(STARTER_FILE.read_bytes()) < 5_000_000
+    assert len(STARTER_FILES[CLASSIC].read_bytes()) < 5_000_000
+
+
+def test_the_modern_corpus_holds_all_the_written_mail_as_it_reads_today():
+    shipped = {(each.id, each.label, pack(each.bag)) for each in read_starter(MODERN)}
+    written = {(each.id, each.label, pack(each.bag)) for each in written_mail()}
+    assert not written - shipped, "rebuild it with scripts/build_modern.py"
 
 
 @pytest.mark.parametrize(("word", "label"), [("mortgage", "spam"), ("$", "spam"), ("wrote", "ham")])

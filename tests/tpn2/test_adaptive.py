@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 
 from tpn2 import Adaptive
-from tpn2.adaptive import _sorting, familiarity, guess_labels
+from tpn2.adaptive import _pseudo_labels, familiarity, fit_base, guess_labels, milder
 
 # Each topic has 100 words. Public mail knows the first three.
 COMMON, OFFERS, MEETINGS, CASINO, GARDEN, GREEK, CHESS = range(7)
@@ -66,7 +68,53 @@ def test_mail_that_the_model_cannot_read_is_not_spam(model):
     letters = mail(20, (GREEK, CHESS))
     letters[:, 100] = True  # one word of spam
     assert not model.predict(np.vstack([letters, np.zeros(700)])).any()
+
+
+def test_familiarity_falls_with_the_share_of_known_words():
     assert familiarity([0, 3, 30, 96], [0, 16, 96, 96]) == pytest.approx([0, 0.25, 1, 1])
+
+
+@pytest.mark.parametrize("size", [30, 300])
+def test_mail_unlike_the_mailbox_is_not_spam(size):
+    model = fit(mail(size // 3, SPAM), mail(2 * size // 3, (COMMON, GARDEN)))
+    assert model.adapted_
+    for topics in [(COMMON,), (COMMON, MEETINGS), (COMMON, CHESS), (GREEK,)]:
+        assert model.predict(mail(400, topics, seed=1)).mean() <= 0.005
+    assert model.predict(LATER_SPAM).mean() > 0.9
+
+
+def test_a_campaign_that_passes_for_ham_ranks_above_the_real_ham():
+    text = mail(1, (COMMON, GREEK, CHESS))
+    text[0, 200:203] = True  # a few words of ham
+    campaign = text & (np.random.default_rng(0).random((150, 700)) < 0.9)
+    model = fit(campaign[:120], mail(200, HAM))
+    assert model.spam_share_ < 0.1
+    margins = model.score_samples(np.vstack([campaign[120:], LATER_HAM]))
+    assert roc_auc_score(np.repeat([1, 0], [30, 1000]), margins) > 0.99
+    assert not model.predict(campaign[120:]).any()
+
+
+@given(*[st.floats(-5, 5)] * 3)
+def test_a_margin_passes_only_if_both_opinions_do(personal, evidence, rise):
+    margin = milder(personal, evidence, leak=0.2)
+    assert (margin > 0) == (personal > 0 and evidence > 0)
+    assert milder(personal + abs(rise), evidence + abs(rise), leak=0.2) >= margin
+
+
+def test_embeddings_carry_what_is_learnt_to_words_that_public_mail_lacks():
+    meanings = np.eye(5, dtype=np.float32)[[0, 1, 2, 1, 2, 3, 4]].repeat(100, axis=0)
+    unseen = np.vstack([mail(20, (CASINO,)), mail(20, (GARDEN,))])
+    assert np.ptp(fit_base(PUBLIC, PUBLIC_LABELS).margins(csr_array(unseen))) == 0
+    margins = fit_base(PUBLIC, PUBLIC_LABELS, embeddings=meanings).margins(csr_array(unseen))
+    assert margins[:20].min() > 0 > margins[20:].max()
+
+
+def test_sent_mail_is_no_part_of_the_share_of_spam():
+    X = np.vstack([PUBLIC, mail(100, SPAM), mail(300, HAM)])
+    y = np.concatenate([PUBLIC_LABELS, [-1] * 200, [0] * 200])
+    rows = np.arange(len(y))
+    model = Adaptive(random_state=0).fit(X, y, groups=rows >= 800, user=True, sent=rows >= 1000)
+    assert model.spam_share_ == pytest.approx(0.5, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +159,7 @@ def test_a_few_ham_in_junk_do_not_take_the_other_ham_along():
 
 
 def test_a_large_mailbox_is_sorted_in_blocks(monkeypatch):
-    monkeypatch.setattr(_sorting, "BLOCK", 120)
+    monkeypatch.setattr(_pseudo_labels, "BLOCK", 120)
     assert fit(mail(100, SPAM), mail(200, HAM)).spam_share_ == pytest.approx(1 / 3, abs=0.02)
 
 
@@ -120,8 +168,8 @@ def test_other_mailboxes_teach_spam_whether_guessed_beforehand_or_not():
     y, groups = np.append(PUBLIC_LABELS, [-1] * 300), np.repeat(["", "bob", "ann"], [800, 200, 100])
     labels, weight = guess_labels(X[:1000], y[:1000], groups=groups[:1000], random_state=0)
     assert (labels[800:] == np.repeat([1, 0], 100)).mean() > 0.98
-    for given in ((y, None), (np.append(labels, y[1000:]), np.append(weight, np.ones(100)))):
-        model = Adaptive(random_state=0).fit(X, *given, groups=groups, user="ann")
+    for known in ((y, None), (np.append(labels, y[1000:]), np.append(weight, np.ones(100)))):
+        model = Adaptive(random_state=0).fit(X, *known, groups=groups, user="ann")
         assert model.coef_[0, 300:400].mean() > 0
 
 

@@ -10,8 +10,9 @@ import pytest
 from mailtailor.features import starter
 from mailtailor.features.matrix import presence
 from mailtailor.features.reading import read_messages
-from mailtailor.scoring.model import LinearModel
-from mailtailor.training.methods.inputs import UNLABELLED, Background, Mailbox
+from mailtailor.scoring import model_format
+from mailtailor.training.methods.base import base_model
+from mailtailor.training.methods.inputs import UNLABELLED, Background, Mailbox, Public
 from mailtailor.training.methods.registry import learn
 from tests.support.made_up import about, message
 from tpn2 import Adaptive
@@ -28,16 +29,16 @@ def unlabelled(bags):
 
 
 def called_spam(model, bags):
-    return model.margins(bags) > model.spam_above(0.005)
+    return model.margins(bags) > model.thresholds.spam_above(0.005)
 
 
 PUBLIC = bags(about("offer", count=60) + about("meeting", count=60))
-BACKGROUND = Background(PUBLIC, np.repeat([1, 0], 60).astype(np.int8), {})
+BACKGROUND = Background(Public(PUBLIC, np.repeat([1, 0], 60).astype(np.int8), is_mail=False), {})
 MAILBOX = unlabelled(bags(about("garden", "meeting", count=30) + about("offer", count=20, seed=1)))
 FOREIGN = bags([message("offer1 offer2 " + " ".join(f"λέξη{n}" for n in range(40)))])
 
 
-@pytest.mark.parametrize("method", ["adaptive", "svm", "nbm", "s-em"])
+@pytest.mark.parametrize("method", ["adaptive", "base", "svm", "nbm", "s-em"])
 def test_thresholds_catch_spam_and_keep_ham_and_foreign_mail(method):
     model = learn(method, {}, BACKGROUND, MAILBOX).model
     assert called_spam(model, bags(about("offer", count=50, seed=2))).mean() > 0.5
@@ -46,19 +47,22 @@ def test_thresholds_catch_spam_and_keep_ham_and_foreign_mail(method):
 
 
 def test_the_stored_model_scores_as_the_estimator_and_its_terms_add_up():
-    model = LinearModel.from_bytes(learn("adaptive", {}, BACKGROUND, MAILBOX).model.to_bytes())
+    base = model_format.base_from_bytes(model_format.base_to_bytes(base_model(BACKGROUND.public)))
+    learned = learn("adaptive", {}, BACKGROUND, MAILBOX).model
+    model = model_format.from_bytes(model_format.to_bytes(learned), lambda: base)
+    assert model.margins(MAILBOX.bags).tolist() == learned.margins(MAILBOX.bags).tolist()
     data = BACKGROUND.training_set(MAILBOX, guessed=True)
     fitted = Adaptive(random_state=0).fit(data.X, data.y)
     expected = fitted.score_samples(presence(MAILBOX.bags, data.columns))
-    assert model.margins(MAILBOX.bags) == pytest.approx(expected, abs=1e-5)
-    words, intercept = model.terms(FOREIGN[0])
-    assert words.sum() + intercept == pytest.approx(model.margins(FOREIGN)[0])
+    assert model.margins(MAILBOX.bags) == pytest.approx(expected, abs=0.02)
+    mail = [*MAILBOX.bags, *FOREIGN]
+    assert [model.terms(bag).sum() for bag in mail] == pytest.approx(model.margins(mail), abs=1e-6)
 
 
 def test_the_example_mailbox_is_sorted_well_with_the_starter_corpus():
-    public = list(starter.read_starter())
+    public = [each for name in starter.STARTER_FILES for each in starter.read_starter(name)]
     labels = np.array([document.label == "spam" for document in public], np.int8)
-    background = Background([document.bag for document in public], labels, {})
+    background = Background(Public([document.bag for document in public], labels), {})
     box = mailbox.mbox(EXAMPLES / "mailbox.mbox", create=False)
     mail = read_messages([box.get_bytes(key) for key in box.iterkeys()])
     box.close()

@@ -9,9 +9,6 @@ from scipy.sparse import vstack
 
 from tpn2._base import Floats, Mask, Matrix
 
-FEW = 300  # a class of this many messages has half the say that a large one has
-LEAST_LEANING = 0.2  # a neutral word may yet matter in the company of others
-
 
 @dataclass(frozen=True)
 class Examples:
@@ -31,45 +28,52 @@ class Examples:
             np.append(self.weight, other.weight),
         )
 
-    def columns(self, kept: Mask) -> Self:
-        return type(self)(self.X[:, kept], self.spam, self.weight)
+    @property
+    def signs(self) -> Floats:
+        return 2.0 * self.spam - 1
 
     def class_weights(self) -> Floats:
         return np.bincount(self.spam, self.weight, 2).astype(float)
 
-    def say(self) -> Floats:
+    def class_reliability(self, half_at: float) -> Floats:
         """How far each class is to be believed, from 0 to 1."""
-        return self.class_weights() / (self.class_weights() + FEW)
+        return self.class_weights() / (self.class_weights() + half_at)
 
-    def weighing(self, ham: float, spam: float) -> Self:
-        """The same rows, with these totals for the two classes."""
-        factors = np.array([ham, spam]) / self.class_weights()
-        return type(self)(self.X, self.spam, self.weight * factors[self.spam.astype(int)])
+    def trust(self, half_at: float) -> float:
+        """0 up to a third of `half_at` in the smaller class, and 1 from three times as many."""
+        return float(np.interp(self.class_reliability(half_at).min(), (0.25, 0.75), (0, 1)))
 
-    def at_most(self, ham: int, spam: int, random: np.random.RandomState) -> Self:
-        """A sample of each class."""
-        order = random.permutation(np.flatnonzero(self.weight))
+    def times(self, ham: float, spam: float) -> Self:
+        """The same rows, with each class's weights multiplied."""
+        return type(self)(self.X, self.spam, self.weight * np.where(self.spam, spam, ham))
+
+    def balanced(self) -> Self:
+        return self.times(*self.weight.sum() / 2 / self.class_weights())
+
+    def sample_rows(self, ham: int, spam: int, random: np.random.RandomState) -> NDArray[np.intp]:
+        """At most so many of each class."""
+        order = random.permutation(len(self.spam))
         is_spam = self.spam[order]
-        return self[np.sort(np.append(order[~is_spam][:ham], order[is_spam][:spam]))]
+        return np.sort(np.append(order[~is_spam][:ham], order[is_spam][:spam]))
 
     def word_counts(self) -> Floats:
         """Of shape (2, n_features)."""
         return np.array([(self.weight * side) @ self.X for side in (~self.spam, self.spam)])
 
-    def leaning(self) -> Floats:
-        """How far each word leans to either class: the size of naive Bayes' log ratio."""
+    def log_count_ratio(self) -> Floats:
+        """Naive Bayes' weight of each word, above 0 for spam."""
         counts = self.word_counts()
         totals = counts.sum(axis=1, keepdims=True) + 1
         ham, spam = np.log(counts / totals + 1 / totals.sum())
-        return np.asarray(np.abs(spam - ham) + LEAST_LEANING)
+        return np.asarray(spam - ham)
 
 
 def document_frequency(X: Matrix) -> NDArray[np.intp]:
     return np.bincount(X.indices, minlength=X.shape[1])
 
 
-def rarity(*parts: Matrix) -> Floats:
-    """Inverse document frequency. A word of a single row links it to no other and gets 0."""
+def idf(*parts: Matrix, keep: Mask | bool = False) -> Floats:
+    """A word of a single row links it to no other and gets 0, unless it is one to `keep`."""
     frequency = sum(map(document_frequency, parts))
     rows = sum(X.shape[0] for X in parts)
-    return np.where(frequency > 1, 1 + np.log((1 + rows) / (1 + frequency)), 0)
+    return np.where((frequency > 1) | keep, 1 + np.log((1 + rows) / (1 + frequency)), 0)

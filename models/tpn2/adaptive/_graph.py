@@ -6,51 +6,47 @@ from scipy.sparse.csgraph import connected_components
 
 from tpn2._base import Floats, Mask, Matrix
 from tpn2.adaptive._examples import document_frequency
+from tpn2.adaptive.parameters import Parameters
 
-NEIGHBOURS = 12  # with fewer, a campaign is linked only to itself
-SAME_FAMILY = 0.3  # the cosine from which two messages are of one thread, series or campaign
-SMOOTHING = 0.7  # the part of a score that comes from the neighbours
-ANCHOR_SCORE = 0.1  # barely spam, as ham may be near an anchor too
-LABEL_REACH = 0.98  # the chance that a walk in search of a label takes another step
 ROWS_AT_ONCE = 128  # bounds the dense table of cosines
 
 
 class Graph:
     """Known spam takes part as anchors, or a stray spam would have only ham for neighbours.
 
-    `family` numbers the groups of very similar messages. Rows must have unit length.
+    `cluster` numbers the groups of very similar messages. Rows must have unit length.
     """
 
-    def __init__(self, X: Matrix, anchors: Matrix) -> None:
-        size = X.shape[0]
-        nearest = _nearest(X, vstack([X, anchors], format="csr"))
+    def __init__(self, X: Matrix, anchors: Matrix, p: Parameters) -> None:
+        size, self._p = X.shape[0], p
+        nearest = _nearest(X, vstack([X, anchors], format="csr"), p.neighbours)
         inner = nearest[:, :size]
-        self.family = connected_components(inner > SAME_FAMILY, directed=False)[1]
+        self.cluster = connected_components(inner > p.same_cluster, directed=False)[1]
         inner += inner.T
         to_anchors = nearest[:, size:].sum(axis=1)
         degree = np.maximum(inner.sum(axis=1) + to_anchors, 1e-9)
         self._steps = diags_array(1 / degree) @ inner
-        self._from_anchors = ANCHOR_SCORE * to_anchors / degree
+        self._from_anchors = p.anchor_score * to_anchors / degree
 
     def smooth(self, scores: Floats) -> Floats:
         """Each score, drawn towards those of its neighbours."""
         smoothed = scores
         for _ in range(10):
             around = self._steps @ smoothed + self._from_anchors
-            smoothed = (1 - SMOOTHING) * scores + SMOOTHING * around
+            smoothed = (1 - self._p.smoothing) * scores + self._p.smoothing * around
         return smoothed
 
     def spread(self, values: Floats, sources: Mask) -> Floats:
         """The mean value of the first source that a random walk meets, 0 if it meets none."""
         spread = values
         for _ in range(100):
-            spread = np.where(sources, values, LABEL_REACH * (self._steps @ spread))
+            spread = np.where(sources, values, self._p.label_reach * (self._steps @ spread))
         return spread
 
 
-def _nearest(X: Matrix, candidates: Matrix) -> Matrix:
+def _nearest(X: Matrix, candidates: Matrix, neighbours: int) -> Matrix:
     """The cosines of each row's nearest candidates, of which X itself comes first."""
-    count = min(NEIGHBOURS, candidates.shape[0] - 1)
+    count = min(neighbours, candidates.shape[0] - 1)
     candidates = candidates.astype(np.float32).tocsc()
     places, cosines = [], []
     for start in range(0, X.shape[0], ROWS_AT_ONCE):

@@ -8,17 +8,10 @@ from scipy.sparse import csr_array, vstack
 from sklearn.utils import check_random_state
 
 from tpn2._base import UNLABELLED, Floats, Matrix, Seed
-from tpn2.adaptive._caution import reason_not_to_adapt
 from tpn2.adaptive._examples import Examples, document_frequency
-from tpn2.adaptive._sorting import Labels, sort_mailbox
-
-# Of a sure guess, in public messages: it is of today, and of the same server.
-POOL_WEIGHT = 4.0
-MOST_SPAM = 600  # the weight of one mailbox's spam, so that a flood counts no more than a user
-MARK = 10  # a word marks a user's ham if it is this many times commoner there than in spam
-MARKED = 0.005, 0.025  # the shares of such words between which pooled spam loses its weight
-# Marks come to count between these. With little known mail, much spam is sorted as ham.
-ENOUGH_SAY = 0.25, 0.75
+from tpn2.adaptive._fallback import reason_not_to_adapt
+from tpn2.adaptive._pseudo_labels import Labels, pseudo_label
+from tpn2.adaptive.parameters import DEFAULTS, Parameters
 
 
 def guess_labels(
@@ -28,6 +21,7 @@ def guess_labels(
     *,
     groups: ArrayLike,
     random_state: Seed = None,
+    parameters: Parameters = DEFAULTS,
 ) -> tuple[Labels, Floats]:
     """Label the unlabelled rows, one mailbox at a time, and weigh each guess by how sure it is.
 
@@ -43,6 +37,7 @@ def guess_labels(
     groups : array of shape (n_samples,)
         Each row's mailbox.
     random_state : int, RandomState or None, default=None
+    parameters : Parameters, default=Parameters()
 
     Returns
     -------
@@ -51,34 +46,39 @@ def guess_labels(
     """
     X, labels, groups = csr_array(X, dtype=float), np.array(y, int), np.asarray(groups)
     weight = np.ones(len(labels)) if sample_weight is None else np.array(sample_weight, float)
-    random = check_random_state(random_state)
-    unlabelled = labels == UNLABELLED
+    p, unlabelled = parameters, labels == UNLABELLED
+    # Each mailbox gets the same draws, so that none depends on which others there are.
+    seed = check_random_state(random_state).randint(2**31)
     if not unlabelled.any():
         return labels, weight
-    known = Examples(X, labels == 1, weight)[~unlabelled]
+    public = Examples(X, labels == 1, weight)[~unlabelled & (weight > 0)]
     for group in dict.fromkeys(groups[unlabelled].tolist()):
         rows = unlabelled & (groups == group)
-        sorting = sort_mailbox(known, X[rows], labels[rows], random)
-        unsafe = reason_not_to_adapt(sorting, known, X[rows])
-        labels[rows] = sorting.spam
-        weight[rows] *= 0 if unsafe else POOL_WEIGHT * sorting.examples(X[rows]).weight
+        guesses = pseudo_label(public, X[rows], labels[rows], p, np.random.RandomState(seed))
+        unsafe = reason_not_to_adapt(guesses, public, X[rows], p)
+        labels[rows] = guesses.spam
+        weight[rows] *= 0 if unsafe else p.pool_weight * guesses.weight
         spam = rows & (labels == 1)
-        weight[spam] *= MOST_SPAM / max(weight[spam].sum(), MOST_SPAM)
-    pooled = Examples(X, labels == 1, weight)[unlabelled]
-    weight[unlabelled] *= _credibility(pooled, known, groups[unlabelled])
+        weight[spam] *= p.pool_spam_cap / max(weight[spam].sum(), p.pool_spam_cap)
+    counted = unlabelled & (weight > 0)
+    pooled = Examples(X, labels == 1, weight)[counted]
+    weight[counted] *= _credibility(pooled, public, groups[counted], p)
     return labels, weight
 
 
-def _credibility(pooled: Examples, known: Examples, groups: NDArray[Any]) -> Floats:
-    """Spam full of the marks of another user's ham is a mistake, or bait to get that ham lost."""
+def _credibility(pooled: Examples, public: Examples, groups: NDArray[Any], p: Parameters) -> Floats:
+    """Spam full of words that mark another user's ham is a mistake, or bait to get it lost."""
     words = np.maximum(pooled.X.sum(axis=1), 1)
-    known_spam, marked = known.X[known.spam], np.zeros(len(groups))
+    public_spam, marked = public.X[public.spam], np.zeros(len(groups))
     for group in np.unique(groups):
         own = groups == group
         ham = pooled.X[own & ~pooled.spam]
-        spam = vstack([known_spam, pooled.X[own & pooled.spam]], format="csr")
+        spam = vstack([public_spam, pooled.X[own & pooled.spam]], format="csr")
         in_ham, in_spam = document_frequency(ham), document_frequency(spam)
-        marks = in_ham * spam.shape[0] > MARK * (in_spam + 1) * ham.shape[0]
-        marked = np.maximum(marked, ~own * (pooled.X @ (marks & (in_ham > 1))) / words)
-    doubt = np.interp(known.say().min(), ENOUGH_SAY, (0, 1)) * np.interp(marked, MARKED, (0, 1))
+        markers = in_ham * spam.shape[0] > p.marker_ratio * (in_spam + 1) * ham.shape[0]
+        marked = np.maximum(marked, ~own * (pooled.X @ (markers & (in_ham > 1))) / words)
+    # With little public mail, much spam is taken for ham, and its words for markers.
+    doubt = public.trust(p.few_known) * np.interp(
+        marked, (p.marked_share / 5, p.marked_share), (0, 1)
+    )
     return np.asarray(1 - pooled.spam * doubt)

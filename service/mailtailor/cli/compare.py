@@ -13,7 +13,7 @@ from mailtailor.comparing.plan import Kernel, Plan, Selection, Validation
 from mailtailor.comparing.table import read_table
 from mailtailor.errors import Exit, Failure
 from mailtailor.features.document import Document
-from mailtailor.features.starter import read_starter
+from mailtailor.features.starter import STARTER_FILES, read_starter
 from mailtailor.label_file import read_labels
 from mailtailor.mail.label import Label
 
@@ -202,7 +202,9 @@ def _own_and_public_mail(
     if True in kinds and not any(shared.values()):
         raise Failure("svmlight needs labelled rows to start from: give --public.", Exit.USAGE)
     mail = _read(own, labels, skipped)
-    return mail, _read(shared, {}, skipped) if _paths(shared) else list(read_starter())
+    return mail, _read(shared, {}, skipped) if _paths(shared) else [
+        d for name in STARTER_FILES for d in read_starter(name)
+    ]
 
 
 def _read(sources: Sources, labels: Mapping[str, Label], skipped: list[str]) -> list[Document]:

@@ -28,13 +28,14 @@ from mailtailor.training.methods.inputs import (
     UNLABELLED,
     Background,
     Mailbox,
+    Public,
     TrainingSet,
 )
 from mailtailor.training.methods.registry import METHODS, learn
 from mailtailor.training.methods.thresholds import with_fixed_thresholds
 
 USER = 0
-PUBLIC_ONLY = ("svm", "nbm")
+PUBLIC_ONLY = ("base", "svm", "nbm")
 
 
 class MailTrial(Trial):
@@ -47,6 +48,7 @@ class MailTrial(Trial):
         # A message that is also public would bring its label into training.
         own = {document.id for document in mail}
         public = [document for document in public if document.id not in own]
+        self.is_mail = not any(document.id.startswith("s1-") for document in public)  # svmlight
         self.bags, self.truth = _bags_and_labels(mail)
         self.public, self.public_spam = _bags_and_labels(public)
         if self.public_spam.all() or not self.public_spam.any():
@@ -81,13 +83,15 @@ class MailTrial(Trial):
             kept = self._select(fold.train[visible], plan)
             public, stored, later = (_only(kept, bags) for bags in (public, stored, later))
         # A new background each time, so that no method's time profits from another's work.
-        background = Background(public, self.public_spam.astype(np.int8), {USER: stored})
+        background = Background(
+            Public(public, self.public_spam.astype(np.int8), self.is_mail), {USER: stored}
+        )
         mailbox = Mailbox(USER, stored, labels)
         if recipe := _with_chosen_svm(method, plan):
             return _run_recipe(recipe, background.training_set(mailbox), later, plan)
         learned = learn(method, self._params(method, plan), background, mailbox)
         margins = learned.model.margins(later)
-        called = margins > learned.model.spam_above(plan.max_ham_lost)
+        called = margins > learned.model.thresholds.spam_above(plan.max_ham_lost)
         return Outcome(margins, called, warning=learned.warning)
 
     def _params(self, method: str, plan: Plan) -> dict[str, str]:
@@ -115,7 +119,9 @@ def _run_recipe(recipe: Recipe, data: TrainingSet, later: list[Bag], plan: Plan)
     tfidf.idf_ *= data.X[rows].sum(axis=0) > 0  # unseen words must not lengthen a message
     learner, setting = train(recipe, X, y == SPAM, plan, known_negatives=y == HAM)
     margins = margins_of(learner, tfidf.transform(presence(later, data.columns)))
-    threshold = with_fixed_thresholds(np.empty(0, np.int64), [], 0).spam_above(plan.max_ham_lost)
+    threshold = with_fixed_thresholds(np.empty(0, np.int64), [], 0).thresholds.spam_above(
+        plan.max_ham_lost
+    )
     return Outcome(margins, margins > threshold, setting)
 
 

@@ -42,7 +42,7 @@ def bags_of(messages: Sequence[Terms]) -> list[Bag]:
         for namespace, name in terms.names:
             name_keys.append(owner | _name_feature(namespace, name))
 
-    starts, hashes = _hash_words(b"\0".join(passages))
+    starts, hashes = hash_words(b"\0".join(passages))
     firsts = starts.searchsorted([0, *accumulate(len(passage) + 1 for passage in passages)])
     hashes |= np.array(passage_keys, np.int64).repeat(firsts[1:] - firsts[:-1])
     keys, counts = _tally(np.concatenate((hashes, np.array(name_keys, np.int64))))
@@ -56,7 +56,7 @@ def named_features(terms: Terms) -> Iterator[tuple[int, Namespace, str]]:
     """Each feature of a message, with its namespace and the word or name that gave it."""
     for namespace, passage in terms.passages:
         words = filter(None, passage.split(b"\0"))
-        for word, hashed in zip(words, _hash_words(passage)[1].tolist(), strict=True):
+        for word, hashed in zip(words, hash_words(passage)[1].tolist(), strict=True):
             known_by = word[:WORD_BYTES].decode(errors="ignore")
             yield namespace << HASH_BITS | hashed, namespace, known_by
     for namespace, name in terms.names:
@@ -65,14 +65,14 @@ def named_features(terms: Terms) -> Iterator[tuple[int, Namespace, str]]:
 
 def word_features(passage: bytes) -> NDArray[np.int64]:
     """The feature of each word, in order, in `Namespace.WORD`."""
-    return _hash_words(passage)[1]
+    return hash_words(passage)[1]
 
 
 def _name_feature(namespace: Namespace, name: str) -> int:
     return namespace << HASH_BITS | zlib.crc32(name.encode())
 
 
-def _hash_words(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+def hash_words(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
     """Where each run of non-zero bytes starts, and its 32-bit hash."""
     padded = b"".join((b"\0", text, bytes(WORD_BYTES)))
     in_word = np.frombuffer(padded, np.uint8) != 0

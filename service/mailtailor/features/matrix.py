@@ -9,9 +9,12 @@ from scipy.sparse import csr_array
 from mailtailor.features.document import Bag
 
 
-def vocabulary(bags: Sequence[Bag]) -> NDArray[np.int64]:
-    """The features that occur, sorted."""
-    return np.unique(_all_features(bags), sorted=True)
+def vocabulary(bags: Sequence[Bag], most: int | None = None) -> NDArray[np.int64]:
+    """The features that occur, sorted; of more than `most`, the commonest."""
+    features, counts = np.unique(_all_features(bags), return_counts=True)
+    if most is None or len(features) <= most:
+        return features
+    return features[np.sort(np.argsort(-counts, kind="stable")[:most])]
 
 
 def presence(bags: Sequence[Bag], columns: NDArray[np.int64]) -> csr_array:

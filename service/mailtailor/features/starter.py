@@ -1,31 +1,32 @@
-"""The `starter` corpus, which ships with the package as hashed word counts.
+"""The starter corpora, which ship with the package as hashed word counts.
 
-The file lists for each feature the messages that have it, as gaps, which compress well.
+A file lists for each feature the messages that have it, as gaps, which compress well.
 """
 
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import pairwise
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mailtailor.features.document import Bag, Document
+from mailtailor.features.planes import from_planes, to_planes
 
-STARTER_FILE = files("mailtailor.features") / "starter.npz"
+CLASSIC, MODERN = "starter", "starter-modern"
+STARTER_FILES = {name: files("mailtailor.features") / f"{name}.npz" for name in (CLASSIC, MODERN)}
 
 
-def read_starter() -> Iterator[Document]:
-    with STARTER_FILE.open("rb") as file:
+def read_starter(name: str = CLASSIC) -> Iterator[Document]:
+    with STARTER_FILES[name].open("rb") as file:
         return read_corpus(file)
 
 
 def read_corpus(file: IO[bytes]) -> Iterator[Document]:
     with np.load(file, allow_pickle=False) as archive:
         stored = dict(archive)
-    vocabulary = _from_planes(stored["feature_gaps"], "<i8").cumsum()
-    owners = _from_planes(stored["owner_gaps"], "<u2").cumsum(dtype=np.uint16)
+    vocabulary = from_planes(stored["feature_gaps"], "<i8").cumsum()
+    owners = from_planes(stored["owner_gaps"], "<u2").cumsum(dtype=np.uint16)
     by_owner = owners.argsort(kind="stable")
     features = vocabulary.repeat(stored["frequencies"])[by_owner]
     counts = stored["counts"][by_owner]
@@ -55,17 +56,8 @@ def write_corpus(documents: Sequence[Document], file: IO[bytes]) -> None:
         feature_version=version,
         ids=np.array([document.id.encode() for document in documents]),
         is_spam=np.array([document.label == "spam" for document in documents]),
-        feature_gaps=_to_planes(np.diff(vocabulary, prepend=0).astype("<i8")),
+        feature_gaps=to_planes(np.diff(vocabulary, prepend=0).astype("<i8")),
         frequencies=frequencies.astype("<u2"),
-        owner_gaps=_to_planes(np.diff(owners, prepend=0).astype("<u2")),  # a step back wraps round
+        owner_gaps=to_planes(np.diff(owners, prepend=0).astype("<u2")),  # a step back wraps round
         counts=counts[by_feature],
     )
-
-
-def _to_planes(numbers: NDArray[Any]) -> NDArray[np.uint8]:
-    """All the first bytes, then all the second and so on: high bytes are mostly zero."""
-    return numbers.view(np.uint8).reshape(-1, numbers.itemsize).T.copy()
-
-
-def _from_planes(planes: NDArray[np.uint8], dtype: str) -> NDArray[Any]:
-    return planes.T.ravel().view(dtype)

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict
+from hashlib import sha256
 from itertools import count
 from typing import IO, Annotated
 from zipfile import BadZipFile
@@ -36,17 +37,17 @@ from mailtailor.profiles.lines import (
     SenderLine,
     UserLine,
 )
-from mailtailor.scoring import rescoring
-from mailtailor.scoring.model import LinearModel
+from mailtailor.scoring import model_format, rescoring
 from mailtailor.scoring.senders import MOST_RULES
 from mailtailor.service import Service
 from mailtailor.store import deliveries, documents, expired, locks, messages, models, senders, users
 from mailtailor.store.database import Transaction, now
-from mailtailor.store.models import Recipe, TrainingReport
+from mailtailor.store.models import TrainingReport
 from mailtailor.store.senders import SenderRule
 from mailtailor.store.users import User
 from mailtailor.training import versions
 from mailtailor.training.methods.registry import METHODS
+from mailtailor.training.queue import BASE_RECIPE
 
 LONGEST_LINE = 16 * 2**20
 
@@ -84,7 +85,9 @@ def import_user(service: Service, name: str, file: IO[bytes]) -> User:
 def _lines_of(tx: Transaction, user: User) -> Iterator[Line]:
     options = {name: getattr(user, name) for name in ("space", *OPTIONS)}
     yield UserLine.model_validate({"name": user.name, "aliases": users.aliases(tx, user)} | options)
+    last_base = None
     for record in reversed(models.of_user(tx, user.id)):
+        base_id = record.base_id or record.id
         yield ModelLine(
             version=record.version,
             live=record.id == user.model_id,
@@ -92,8 +95,9 @@ def _lines_of(tx: Transaction, user: User) -> Iterator[Line]:
             report=record.report,
             created_at=record.created_at,
             arrays=models.arrays(tx, record.id),
-            base_arrays=models.arrays(tx, record.base_id or record.id),
+            base_arrays=b"" if base_id == last_base else models.arrays(tx, base_id),
         )
+        last_base = base_id
     rules = senders.listed(tx, user.id)
     yield from (SenderLine(**vars(rule)) for rule in rules)
     yield from map(MessageLine.model_validate, messages.whole_rows(tx, user.id))
@@ -126,8 +130,10 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
     gone: dict[str, expired.Expired] = {}
     records: list[deliveries.Record] = []
     labels = delivered = size = 0
+    base_arrays = b""
     for line in lines:
         if isinstance(line, ModelLine):
+            base_arrays = line.base_arrays = line.base_arrays or base_arrays
             user = _store_model(tx, user, line)
         elif isinstance(line, SenderLine) and len(rules) < MOST_RULES:
             sender = parse_sender(line.sender)
@@ -167,8 +173,10 @@ def _store(service: Service, tx: Transaction, user: User, lines: Iterator[Line])
 
 def _store_model(tx: Transaction, user: User, line: ModelLine) -> User:
     try:
-        for arrays in (line.arrays, line.base_arrays):
-            LinearModel.from_bytes(arrays).check()
+        base = model_format.base_from_bytes(line.base_arrays)
+        model = model_format.from_bytes(line.arrays, lambda: base)
+        model_format.check(base)
+        model_format.check(model)
         METHODS[line.recipe.method].params(**line.recipe.params)
         _STAGES.validate_json(to_json(line.report.stages), strict=True)
         _require_plain([asdict(line.recipe), asdict(line.report)])
@@ -176,7 +184,10 @@ def _store_model(tx: Transaction, user: User, line: ModelLine) -> User:
             raise ValueError
     except (ValueError, LookupError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise Invalid(f"Model {line.version} is damaged or of a newer mailtailor.") from error
-    base_id = models.add(tx, line.base_arrays, Recipe("svm"), TrainingReport(line.report.corpora))
+    signature, report = sha256(line.base_arrays).hexdigest(), TrainingReport(line.report.corpora)
+    base_id = models.base_with(tx, signature) or models.add(
+        tx, line.base_arrays, BASE_RECIPE, report, signature=signature
+    )
     model_id = models.add(
         tx,
         line.arrays,
@@ -188,6 +199,8 @@ def _store_model(tx: Transaction, user: User, line: ModelLine) -> User:
         created_at=line.created_at,
     )
     live = {"model_id": model_id, "trained_at": now()} if line.live else {}
+    if line.live and model_format.is_outdated(model):
+        live |= users.OVERDUE
     return users.change(tx, user.id, last_version=line.version, **live)
 
 

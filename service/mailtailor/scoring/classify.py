@@ -232,9 +232,9 @@ def _terms(
     scorer: Scorer, document: Document, words: dict[int, str], decision: Decision
 ) -> list[Term]:
     """Strongest first. The weights add up to the margin."""
-    of_features, intercept = scorer.model.terms(document.bag)
+    *of_features, intercept = scorer.model.terms(document.bag).tolist()
     weights = zip(document.bag.features.tolist(), of_features, strict=True)
-    terms = [Term("word", float(w), words.get(f, str(f))) for f, w in weights if w]
+    terms = [Term("word", w, words.get(f, str(f))) for f, w in weights if w]
     terms.append(Term("intercept", intercept))
     if decision.override:
         weight = LABEL_TERMS[decision.override]

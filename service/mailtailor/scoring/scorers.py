@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from mailtailor.errors import Conflict
 from mailtailor.features.document import Message
 from mailtailor.mail.label import Label
 from mailtailor.mail.label import Verdict as Verdict
-from mailtailor.scoring.model import LinearModel
+from mailtailor.scoring import model_format
+from mailtailor.scoring.model import LinearModel, Model
 from mailtailor.service import Service
 from mailtailor.store import models, spaces
 from mailtailor.store.database import Transaction
@@ -33,13 +34,13 @@ class Scorer:
 
     model_id: int
     version: int
-    model: LinearModel
+    model: Model
     ham_below: float
     spam_above: float
 
     @property
     def kind(self) -> ModelKind:
-        return "base" if self.version == models.BASE_VERSION else "personal"
+        return "base" if self.model.is_base else "personal"
 
     def margins(self, batch: Sequence[Message], overrides: Sequence[Label | None]) -> list[float]:
         plain: list[float] = self.model.margins([message.bag for message in batch]).tolist()
@@ -61,18 +62,31 @@ def is_watch_only(service: Service, user: User | None) -> bool:
     return user.watch_only
 
 
-def scorer_of(model: LinearModel, max_ham_lost: float, model_id: int, version: int) -> Scorer:
-    spam_above = min(max(model.spam_above(max_ham_lost), -WIDEST_THRESHOLD), WIDEST_THRESHOLD)
-    ham_below = min(max(float(model.ham_below), -WIDEST_THRESHOLD), spam_above)
+def scorer_of(model: Model, max_ham_lost: float, model_id: int, version: int) -> Scorer:
+    spam_above = min(
+        max(model.thresholds.spam_above(max_ham_lost), -WIDEST_THRESHOLD), WIDEST_THRESHOLD
+    )
+    ham_below = min(max(model.thresholds.ham_below, -WIDEST_THRESHOLD), spam_above)
     return Scorer(model_id, version, model, ham_below, spam_above)
 
 
 def stored_scorer(service: Service, tx: Transaction, user: User | None, model_id: int) -> Scorer:
-    def load() -> tuple[int, LinearModel]:
-        return models.get(tx, model_id).version, LinearModel.from_bytes(models.arrays(tx, model_id))
-
-    version, model = service.models.get(model_id, load)  # a stored model never changes
+    version, model = _stored_model(service, tx, model_id)
     return scorer_of(model, tolerance(service, user), model_id, version)
+
+
+def _stored_model(service: Service, tx: Transaction, model_id: int) -> tuple[int, Model]:
+    def load() -> tuple[int, Model]:
+        record, arrays = models.get(tx, model_id), models.arrays(tx, model_id)
+        if (base_id := record.base_id) is None:
+            return record.version, model_format.base_from_bytes(arrays)
+
+        def base() -> LinearModel:
+            return cast(LinearModel, _stored_model(service, tx, base_id)[1])
+
+        return record.version, model_format.from_bytes(arrays, base)
+
+    return service.models.get(model_id, load)  # a stored model never changes
 
 
 def live_model_id(tx: Transaction, user: User | None, space: str) -> int | None:

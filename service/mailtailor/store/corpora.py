@@ -76,6 +76,10 @@ def save(
     note_change(tx, corpus_id)
 
 
+def common_version(tx: Transaction, corpus_ids: Sequence[int]) -> int:
+    return documents.common_version(tx, _OWNER, corpus_ids)
+
+
 def label_counts(tx: Transaction, corpus_id: int) -> Counter[Label]:
     label = corpus_messages.c.label
     query = select(label, func.count()).where(_OWNER.in_([corpus_id])).group_by(label)

@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 from mailtailor.store.database import Transaction
 from mailtailor.store.tables import locks
 
-Name = Literal["corpora", "first-key", "jobs", "names", "starter"]
+Name = Literal["corpora", "first-key", "jobs", "names", "starter", "starter-modern"]
 
 
 def take(tx: Transaction, name: Name) -> None:

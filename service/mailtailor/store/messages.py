@@ -116,6 +116,10 @@ def sample(tx: Transaction, user_id: int, size: int, after: str = "") -> list[Wo
     return [_words(row) for row in tx.execute(query)]
 
 
+def common_version(tx: Transaction, user_id: int) -> int:
+    return documents.common_version(tx, c.user_id, [user_id])
+
+
 def in_batches(tx: Transaction, user_id: int) -> Iterator[list[Words]]:
     after = ""
     while batch := sample(tx, user_id, BATCH, after):

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import (
@@ -55,6 +55,11 @@ class User:
     watch_only: bool | None
     changed_share: float
 
+
+# Puts a user first in line for an automatic training.
+OVERDUE = dict.fromkeys(
+    ("changed_since", "changed_at", "trained_at"), datetime(2000, 1, 1, tzinfo=UTC)
+)
 
 _BY_NAME = select(users).join(user_names).where(user_names.c.name == bindparam("name"))
 
@@ -182,9 +187,11 @@ def due(
     return [User(*row) for row in tx.execute(query.order_by(users.c.changed_since).limit(1000))]
 
 
-def pool_members(tx: Transaction, space: str, limit: int) -> list[User]:
+def pool_members(tx: Transaction, space: str, limit: int, fewest_messages: int) -> list[User]:
     """A sample that nobody can get into by their choice of name: keys are random."""
-    query = select(users).where(users.c.space == space, users.c.in_pool, users.c.message_count > 0)
+    query = select(users).where(
+        users.c.space == space, users.c.in_pool, users.c.message_count >= fewest_messages
+    )
     sample = [User(*row) for row in tx.execute(query.order_by(users.c.key).limit(limit))]
     return sorted(sample, key=lambda user: user.name)
 

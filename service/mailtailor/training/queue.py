@@ -20,7 +20,7 @@ from mailtailor.store.models import Recipe
 from mailtailor.store.users import User
 from mailtailor.training.methods.registry import DEFAULT_METHOD, METHODS
 
-BASE_RECIPE = Recipe("svm")
+BASE_RECIPE = Recipe("base")
 MOST_WAITING_FOR_A_USER = 20  # so that one user's key can't fill the queue
 LONGEST_WAIT = 60  # times `quiet_seconds`, if mail keeps arriving
 LONGEST_DELAY = timedelta(days=7)  # of changes that are too few to be worth a training

@@ -1,11 +1,10 @@
 """Carrying out one task: learn a model, then make it and its scores live together."""
 
 import time
-from dataclasses import replace
 
 from mailtailor.logs import audit
-from mailtailor.scoring import scorers, stored_scores
-from mailtailor.scoring.model import LinearModel
+from mailtailor.scoring import model_format, scorers, stored_scores
+from mailtailor.scoring.model import Model
 from mailtailor.service import Service
 from mailtailor.store import locks, models, spaces, tasks, users
 from mailtailor.store.database import Transaction
@@ -13,7 +12,7 @@ from mailtailor.store.models import TrainingReport
 from mailtailor.store.tasks import Task
 from mailtailor.training import dataset, validation
 from mailtailor.training.dataset import Shared
-from mailtailor.training.methods.baselines import base_model
+from mailtailor.training.methods.base import base_model
 from mailtailor.training.methods.inputs import UNLABELLED, Mailbox
 from mailtailor.training.methods.registry import learn
 from mailtailor.training.queue import BASE_RECIPE
@@ -37,7 +36,7 @@ def stored_base(tx: Transaction, shared: Shared) -> int:
     if known := models.base_with(tx, shared.signature):
         return known
     report = TrainingReport([corpus.name for corpus in shared.corpora])
-    arrays = base_model(shared.background).to_bytes()
+    arrays = model_format.base_to_bytes(base_model(shared.public))
     return models.add(tx, arrays, BASE_RECIPE, report, signature=shared.signature)
 
 
@@ -47,7 +46,7 @@ def _train_base(service: Service, task: Task) -> None:
         if changed_at := spaces.changed(tx).get(task.space):
             users.note_new_corpora(tx, task.space, changed_at)
     shared = dataset.shared_for(service, task)
-    base_model(shared.background)  # cached: the slow part happens outside the transaction
+    base_model(shared.public)  # cached: the slow part happens outside the transaction
     with service.db.writing() as tx:
         _require_held(tasks.succeed(tx, task, models.BASE_VERSION))
         spaces.set_base(tx, task.space, stored_base(tx, shared), changed_at)
@@ -65,9 +64,10 @@ def _train_user(service: Service, task: Task, user_id: int) -> None:
         users.note_training(tx, [user_id])  # first, so that mail arriving from now on counts as new
     shared = dataset.shared_for(service, task)
     with service.db.reading() as tx:
-        mailbox = dataset.mailbox_of(tx, user_id)
-    base_model(shared.background)
+        mailbox = dataset.mailbox_of(tx, user_id, shared.feature_version)
+    base_model(shared.public)
     learned = learn(task.recipe.method, task.recipe.params, shared.background, mailbox, progress)
+    held_back = task.automatic and _is_clearly_worse(service, task, shared, mailbox, learned.model)
     progress("scoring", 1)
     report = TrainingReport(
         corpora=[corpus.name for corpus in shared.corpora],
@@ -75,35 +75,47 @@ def _train_user(service: Service, task: Task, user_id: int) -> None:
         labels=int((mailbox.labels != UNLABELLED).sum()),
         seconds=round(time.monotonic() - started, 3),
         spam_share=learned.spam_share,
-        warning=learned.warning,
+        warning=validation.HELD_BACK if held_back else learned.warning,
         stages=learned.stages,
     )
-    _publish(service, task, shared, mailbox, learned.model, report)
+    _publish(service, task, shared, user_id, learned.model, report, held_back)
+
+
+def _is_clearly_worse(
+    service: Service, task: Task, shared: Shared, mailbox: Mailbox, model: Model
+) -> bool:
+    with service.db.reading() as tx:
+        if (user := users.get(tx, mailbox.user)) is None or user.model_id is None:
+            return False
+        live = scorers.stored_scorer(service, tx, user, user.model_id)
+        live_base = scorers.base_scorer(service, tx, user, live)
+    if model_format.is_outdated(live.model):
+        return False
+
+    def scorer_of(model: Model) -> scorers.Scorer:
+        return scorers.scorer_of(model, scorers.tolerance(service, user), 0, 0)
+
+    def train(mailbox: Mailbox) -> scorers.Scorer:
+        recipe = task.recipe
+        return scorer_of(learn(recipe.method, recipe.params, shared.background, mailbox).model)
+
+    return validation.is_clearly_worse(scorer_of(model), live, live_base, mailbox, train)
 
 
 def _publish(
     service: Service,
     task: Task,
     shared: Shared,
-    mailbox: Mailbox,
-    model: LinearModel,
+    user_id: int,
+    model: Model,
     report: TrainingReport,
+    held_back: bool,
 ) -> None:
-    arrays = model.to_bytes()
+    arrays = model_format.to_bytes(model)
     with service.db.writing() as tx:
-        if (user := users.get(tx, mailbox.user, lock=True)) is None:
+        if (user := users.get(tx, user_id, lock=True)) is None:
             raise Abandoned
         version = user.last_version + 1
-        scorer = scorers.scorer_of(model, scorers.tolerance(service, user), 0, version)
-        held_back = (
-            task.automatic
-            and user.model_id is not None
-            and validation.is_clearly_worse(
-                scorer, scorers.stored_scorer(service, tx, user, user.model_id), mailbox
-            )
-        )
-        if held_back:
-            report = replace(report, warning=validation.HELD_BACK)
         _require_held(tasks.succeed(tx, task, version, report.warning))
         base_id = stored_base(tx, shared)
         model_id = models.add(
@@ -112,7 +124,8 @@ def _publish(
         live_id = user.model_id if held_back else model_id
         users.change(tx, user.id, last_version=version, model_id=live_id)
         if not held_back:
-            stored_scores.rescore(tx, user, replace(scorer, model_id=model_id))
+            scorer = scorers.scorer_of(model, scorers.tolerance(service, user), model_id, version)
+            stored_scores.rescore(tx, user, scorer)
         old = models.of_user(tx, user.id)[service.settings.keep_models :]
         models.remove(tx, [record.id for record in old if record.id != live_id])
     audit("model.trained", job=task.job_id, user=user.name, version=version, live=not held_back)

@@ -11,14 +11,15 @@ from scipy.sparse import csr_array, vstack
 
 from mailtailor.features.document import Bag
 from mailtailor.features.matrix import presence, vocabulary
-from mailtailor.scoring.model import LinearModel
-from tpn2.adaptive import guess_labels
+from mailtailor.scoring.model import Model
+from tpn2.adaptive import Parameters, guess_labels
 
 SPAM, HAM, UNLABELLED = 1, 0, -1
 PUBLIC = -1  # the group of public mail; a user's group is their id
 
 POOL_USERS = 32
 POOL_MESSAGES = 6000
+MAILBOX_WORDS = 500_000
 
 Progress = Callable[[str, float], None]  # stage, share done
 
@@ -43,7 +44,7 @@ class Mailbox:
 
 @dataclass(frozen=True)
 class Learned:
-    model: LinearModel
+    model: Model
     spam_share: float | None = None  # as estimated for the mailbox
     warning: str | None = None  # in plain words, for the user
     # Each stage's "name", with whichever of "rounds", "positives" and "pi" it has.
@@ -60,72 +61,99 @@ class TrainingSet:
     groups: NDArray[np.int64]
     columns: NDArray[np.int64]
 
+    def part(self, rows: NDArray[np.bool_], columns: NDArray[np.int64]) -> "TrainingSet":
+        X = self.X[rows][:, self.columns.searchsorted(columns)]
+        return TrainingSet(X, self.y[rows], self.weight[rows], self.groups[rows], columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Public:
+    """The corpora's mail, and the constants with which it is learnt."""
+
+    bags: Sequence[Bag]
+    labels: NDArray[np.int8]
+    is_mail: bool = True  # or its features are no words, and have no embeddings
+    parameters: Parameters = field(default_factory=Parameters)
+
+    @cached_property
+    def columns(self) -> NDArray[np.int64]:
+        return vocabulary(self.bags)
+
+    @cached_property
+    def presence(self) -> csr_array:
+        return presence(self.bags, self.columns)
+
 
 @dataclass(frozen=True, eq=False)
 class Background:
     """The mail that all users of one training share. What derives from it is computed once."""
 
-    public: Sequence[Bag]
-    public_labels: NDArray[np.int8]
+    public: Public
     pool: Mapping[int, Sequence[Bag]]  # a sample of each user's mail, never their labels
-
-    @cached_property
-    def public_columns(self) -> NDArray[np.int64]:
-        return vocabulary(self.public)
-
-    @cached_property
-    def public_presence(self) -> csr_array:
-        return presence(self.public, self.public_columns)
 
     def training_set(self, mailbox: Mailbox, *, guessed: bool = False) -> TrainingSet:
         """Public mail, then the other users' mail, then this user's.
 
         The other users' mail is unlabelled, or if `guessed` has labels guessed from its content.
+        It keeps only the words that two of them hold, so no weight shows what one user's mail has.
         """
-        shared = self._guessed if guessed else self._shared
-        rows = shared.groups != mailbox.user
-        # A word of just one other user gets no column, so no explanation can give it away.
-        own = vocabulary(mailbox.bags)
-        usable = self._common | np.isin(shared.columns, own, assume_unique=True)
-        columns = np.union1d(shared.columns[usable], own)
-
-        others = shared.X[rows][:, usable]
-        places = np.searchsorted(columns, shared.columns[usable]).astype(np.int32)
-        parts = others.data, places[others.indices], others.indptr
-        others = csr_array(parts, shape=(rows.sum(), len(columns)))
-        return TrainingSet(
-            X=vstack([others, presence(mailbox.bags, columns)], format="csr"),
-            y=np.append(shared.y[rows], mailbox.labels),
-            weight=np.append(shared.weight[rows], np.ones(len(mailbox.bags))),
-            groups=np.append(shared.groups[rows], np.full(len(mailbox.bags), mailbox.user)),
-            columns=columns,
+        others = [user for user in self.pool if user != mailbox.user]
+        held = [self._vocabularies[user] for user in others]
+        words, holders = np.unique(
+            np.concatenate([np.empty(0, np.int64), *held]), return_counts=True
         )
+        common = words[holders > 1]
+        own = vocabulary(mailbox.bags, MAILBOX_WORDS)
+        columns = np.unique(np.concatenate([self.public.columns, common, own]))
+
+        parts = [_rows(self.public.presence, self.public.labels, PUBLIC, self.public.columns)]
+        if len(common):
+            pool = self._guessed if guessed else self._pooled
+            parts.append(pool.part(pool.groups != mailbox.user, common))
+        parts.append(_rows(presence(mailbox.bags, columns), mailbox.labels, mailbox.user, columns))
+        return _stacked(parts, columns)
 
     @cached_property
-    def _shared(self) -> TrainingSet:
-        parts = {PUBLIC: self.public, **self.pool}
-        bags = [bag for part in parts.values() for bag in part]
-        columns = vocabulary(bags)
-        pooled = np.full(len(bags) - len(self.public), UNLABELLED, np.int8)
-        return TrainingSet(
-            X=presence(bags, columns),
-            y=np.append(self.public_labels, pooled),
-            weight=np.ones(len(bags)),
-            groups=np.repeat(list(parts), [len(part) for part in parts.values()]),
-            columns=columns,
-        )
+    def _vocabularies(self) -> dict[int, NDArray[np.int64]]:
+        return {user: vocabulary(bags) for user, bags in self.pool.items()}
+
+    @cached_property
+    def _pooled(self) -> TrainingSet:
+        parts = [
+            _rows(presence(bags, words), np.full(len(bags), UNLABELLED, np.int8), user, words)
+            for (user, bags), words in zip(
+                self.pool.items(), self._vocabularies.values(), strict=True
+            )
+        ]
+        return _stacked(parts, np.unique(np.concatenate([part.columns for part in parts])))
 
     @cached_property
     def _guessed(self) -> TrainingSet:
-        shared = self._shared
-        labels, weight = guess_labels(shared.X, shared.y, groups=shared.groups, random_state=0)
-        return replace(shared, y=labels.astype(np.int8), weight=weight)
+        public = _rows(self.public.presence, self.public.labels, PUBLIC, self.public.columns)
+        both = _stacked([public, self._pooled], np.union1d(public.columns, self._pooled.columns))
+        labels, weight = guess_labels(
+            both.X, both.y, groups=both.groups, random_state=0, parameters=self.public.parameters
+        )
+        pooled = both.groups != PUBLIC
+        return replace(self._pooled, y=labels[pooled].astype(np.int8), weight=weight[pooled])
 
-    @cached_property
-    def _common(self) -> NDArray[np.bool_]:
-        """Which shared columns are in public mail, or in that of two users or more."""
-        shared = self._shared
-        owners = np.zeros(len(shared.columns))
-        for group in (PUBLIC, *self.pool):
-            owners[shared.X[shared.groups == group].indices] += 2 if group == PUBLIC else 1
-        return owners > 1
+
+def _rows(X: csr_array, y: NDArray[np.int8], group: int, columns: NDArray[np.int64]) -> TrainingSet:
+    return TrainingSet(X, y, np.ones(len(y)), np.full(len(y), group), columns)
+
+
+def _stacked(parts: Sequence[TrainingSet], columns: NDArray[np.int64]) -> TrainingSet:
+    """One below the other, with `columns`, which hold those of each."""
+
+    def widened(part: TrainingSet) -> csr_array:
+        places = columns.searchsorted(part.columns).astype(np.int32)
+        arrays = part.X.data, places[part.X.indices], part.X.indptr
+        return csr_array(arrays, shape=(len(part.y), len(columns)))
+
+    return TrainingSet(
+        X=vstack([widened(part) for part in parts], format="csr"),
+        y=np.concatenate([part.y for part in parts]),
+        weight=np.concatenate([part.weight for part in parts]),
+        groups=np.concatenate([part.groups for part in parts]),
+        columns=columns,
+    )

@@ -12,7 +12,15 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from mailtailor.features.matrix import presence, vocabulary
-from mailtailor.training.methods.inputs import HAM, SPAM, Background, Learned, Mailbox, Progress
+from mailtailor.training.methods.inputs import (
+    HAM,
+    MAILBOX_WORDS,
+    SPAM,
+    Background,
+    Learned,
+    Mailbox,
+    Progress,
+)
 from mailtailor.training.methods.params import NoParams
 from mailtailor.training.methods.thresholds import from_log_ratios, with_fixed_thresholds
 from tpn2 import BiasedSVM, RocchioSVM, SpyEM
@@ -76,9 +84,9 @@ def learn_biased_svm(
 def _rows(
     background: Background, mailbox: Mailbox
 ) -> tuple[csr_array, NDArray[np.int8], NDArray[np.int64]]:
-    bags = [*background.public, *mailbox.bags]
-    columns = vocabulary(bags)
-    return presence(bags, columns), np.append(background.public_labels, mailbox.labels), columns
+    bags = [*background.public.bags, *mailbox.bags]
+    columns = np.union1d(background.public.columns, vocabulary(mailbox.bags, MAILBOX_WORDS))
+    return presence(bags, columns), np.append(background.public.labels, mailbox.labels), columns
 
 
 def _on_tfidf(

@@ -6,7 +6,8 @@ from typing import Any
 
 from mailtailor.training.methods import positive_only
 from mailtailor.training.methods.adaptive import learn_adaptive
-from mailtailor.training.methods.baselines import base_model, learn_nbm, learn_svm
+from mailtailor.training.methods.base import base_model, learn_base
+from mailtailor.training.methods.baselines import learn_nbm, learn_svm
 from mailtailor.training.methods.inputs import Background, Learned, Mailbox, Progress
 from mailtailor.training.methods.params import NoParams
 from mailtailor.training.methods.published import TPN2Params, learn_tpn2
@@ -51,7 +52,8 @@ METHODS = {
         positive_only.BiasedSVMParams,
         fewest_messages=20,
     ),
-    "svm": Method("A linear SVM on public mail alone: the base model.", learn_svm),
+    "base": Method("The base model: words and their meanings, from public mail alone.", learn_base),
+    "svm": Method("A linear SVM on public mail alone.", learn_svm),
     "nbm": Method("Multinomial naive Bayes on public mail alone.", learn_nbm),
 }
 
@@ -66,5 +68,5 @@ def learn(
     method = METHODS[name]
     if len(mailbox.bags) < method.fewest_messages:
         warning = "Too little mail to adapt; using the base model."
-        return Learned(base_model(background), warning=warning)
+        return Learned(base_model(background.public), warning=warning)
     return method.learn(background, mailbox, method.params(**params), progress)

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from mailtailor.scoring.model import LinearModel
+from mailtailor.scoring.linear import Linear
+from mailtailor.scoring.model import LinearModel, Thresholds
 
+MOST_FEATURES = 45_000  # keeps a stored model under 500 KB
 SVM_LOSSES = np.array([0.0001, 0.001, 0.005, 0.01, 0.05, 0.2])
 # An SVM's training spam lies at +1, so these ask for more the less ham may be lost. They are set
 # for ham from another source than the corpora, which scores far higher than held-out public ham.
@@ -19,16 +21,14 @@ def with_fixed_thresholds(
     scales: ArrayLike = 1.0,
     unknown_scale: float = 1.0,
 ) -> LinearModel:
-    return LinearModel(
+    linear = Linear(
         features=columns,
         weights=np.ravel(weights).astype(np.float32),
         scales=np.broadcast_to(scales, columns.shape).astype(np.float32),
-        unknown_scale=unknown_scale,
         intercept=float(np.ravel(intercept)[0]),
-        ham_below=0.0,
-        ham_losses=SVM_LOSSES,
-        ham_margins=SVM_MARGINS,
-    ).pruned()
+        unknown_scale=unknown_scale,
+    )
+    return LinearModel(linear.pruned(MOST_FEATURES), Thresholds(0, SVM_LOSSES, SVM_MARGINS))
 
 
 def from_log_ratios(
