@@ -3,6 +3,7 @@
 from mailtailor.backlog import Backlog
 from mailtailor.cache import Cache
 from mailtailor.settings import Settings
+from mailtailor.siblings import Siblings
 from mailtailor.store.database import Database
 from mailtailor.store.memo import Memo
 
@@ -18,3 +19,4 @@ class Service:
         self.address_books = Cache(settings.cached_models)
         self.backlog = Backlog(self)  # of deliveries
         self.key_uses = Backlog(self)  # apart, or every request would wait for its key's
+        self.siblings = Siblings()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from io import SEEK_END, BytesIO
-from typing import IO, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from mailtailor import errors
 from mailtailor.accounts import names
@@ -21,6 +21,8 @@ from mailtailor.mail.svmlight import lines_of, looks_like_svmlight, may_be_svmli
 from mailtailor.mail.unreadable import Unreadable
 from mailtailor.settings import Settings
 from mailtailor.store.spaces import MAIL
+from mailtailor.streams import Stream
+from mailtailor.turns import give_way
 
 MESSAGE = "message/rfc822"
 SVMLIGHT = "text/x-svmlight"
@@ -29,7 +31,8 @@ ANY_FILE = "application/octet-stream"
 BATCH_MESSAGES = 1000
 BATCH_BYTES = 8 * 2**20
 HEAD_BYTES = 8192
-SMALL_BYTES = 2**18
+SMALL_BYTES = 2**16
+SHARE_BYTES = 2**20  # the least that is worth a process
 
 _NUMBERED = re.compile(r"message \d+")
 _RUN_TOGETHER = re.compile(rb"(?=.+?(?:From|Subject): )[^\r\n\0]*+")
@@ -41,9 +44,20 @@ class Entry(NamedTuple):
     source: str = ""  # its file and its place in that, if the upload names one
 
 
+class Share(NamedTuple):
+    """Every so manieth message. The others stand in their places, unread."""
+
+    number: int = 0
+    of: int = 1
+
+
+_WHOLE = Share()
+_OF_ANOTHER_SHARE = Skipped("another process reads it", "")
+
+
 @dataclass(frozen=True)
 class File:
-    stream: IO[bytes]  # seekable
+    stream: Stream  # seekable
     media_type: str = ANY_FILE
     name: str = ""  # only files of a form have one
     label: Label | None = None  # of everything in it
@@ -69,6 +83,7 @@ class File:
 class Upload:
     files: Sequence[File]
     space: str | None = None  # as asked for
+    share: Share = _WHOLE
 
     @classmethod
     def of_message(cls, raw: bytes) -> Self:
@@ -81,6 +96,12 @@ class Upload:
         (file,) = self.files
         is_small = file.size() < SMALL_BYTES and not may_expand(file.head())
         return file.is_one_message or is_small
+
+    def most_shares(self, cores: int) -> int:
+        """Each share walks through the whole upload, so one that must be unpacked isn't shared."""
+        if len(self.files) != 1 or self.is_svmlight or may_expand(self.files[0].head()):
+            return 1
+        return max(1, min(cores, self.files[0].size() // SHARE_BYTES))
 
     @cached_property
     def is_svmlight(self) -> bool:
@@ -113,7 +134,8 @@ class Upload:
             raise errors.Invalid("The form has no file in the field 'files'.")
         for file in self.files:
             try:
-                yield from (_rows if self.is_svmlight else _mail)(file, settings)
+                is_rows = self.is_svmlight
+                yield from _rows(file, settings) if is_rows else _mail(file, settings, self.share)
             except (containers.NotMail, containers.TooLarge) as error:
                 if len(self.files) > 1:
                     yield [Entry(Unreadable(str(error)).at(printable(file.name)))]
@@ -138,13 +160,14 @@ def _is_svmlight(file: File, has_space: bool) -> bool:
     raise errors.Invalid(f"This is svmlight, not mail. Send it with Content-Type: {SVMLIGHT}.")
 
 
-def _mail(file: File, settings: Settings) -> Iterator[list[Entry]]:
+def _mail(file: File, settings: Settings, share: Share) -> Iterator[list[Entry]]:
     items: list[RawMessage | Skipped] = []
     size = 0
-    for item in _items(file, settings):
-        items.append(item)
+    for number, found in enumerate(_items(file, settings)):
+        give_way()
+        items.append(item := found if number % share.of == share.number else _OF_ANOTHER_SHARE)
         size += len(item.data) if isinstance(item, RawMessage) else 0
-        if len(items) == BATCH_MESSAGES or size >= BATCH_BYTES:
+        if len(items) == BATCH_MESSAGES * share.of or size >= BATCH_BYTES:
             yield _entries(items, file, settings)
             items, size = [], 0
     if items:
@@ -193,6 +216,7 @@ def _rows(file: File, settings: Settings) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
     size = 0
     for row in svmlight.read_rows(lines_of(file.stream), settings.max_features_per_row):
+        give_way()
         if isinstance(row, Document):
             row.label = file.label or row.label
             size += row.bag.features.nbytes + row.bag.counts.nbytes

@@ -46,11 +46,21 @@ def authenticate(service: Service, secret: str) -> Key:
         return CONFIGURED_ADMIN
     hashed = digest(secret)
     key = service.memo.recall(("key", hashed), lambda tx: keys.with_digest(tx, hashed))
+    note_use(service, key := _if_valid(key))
+    return key
+
+
+def require_valid(service: Service, key: Key) -> None:
+    """Again, for a request that takes long."""
+    if key != CONFIGURED_ADMIN:
+        _if_valid(service.memo.recall(("key id", key.id), lambda tx: keys.with_id(tx, key.id)))
+
+
+def _if_valid(key: Key | None) -> Key:
     if key is None:
         raise Unauthorized("This API key is unknown or has been revoked.")
     if key.has_expired():
         raise Unauthorized(f"This API key expired at {key.expires_at:%Y-%m-%d %H:%M} UTC.")
-    note_use(service, key)
     return key
 
 

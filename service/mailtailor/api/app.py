@@ -39,13 +39,13 @@ def create_api(service: Service) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.service = service
+    app.state.service, app.state.bulk = service, None
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     for module in ROUTES:
         app.include_router(module.router)
     answer_with_problems(app)
     # The last one added sees a request first.
-    app.add_middleware(CatchUp, service.backlog)
+    app.add_middleware(CatchUp, service)
     app.add_middleware(Express, service, [*mail.router.routes, *deliveries.router.routes])
     app.add_middleware(Authenticate, service)
     app.add_middleware(LimitBodies, service.settings.max_json_size, service.settings.max_body_size)

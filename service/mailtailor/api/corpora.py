@@ -16,7 +16,7 @@ from mailtailor.ingest import corpora, uploading
 from mailtailor.paging import Page
 from mailtailor.store.corpora import CorpusMessage
 from mailtailor.web.bodies import received
-from mailtailor.web.threads import in_thread_for
+from mailtailor.web.threads import to_store
 
 router = APIRouter(prefix="/v1/corpora", tags=["corpora"], dependencies=ADMINS_ONLY)
 
@@ -43,9 +43,7 @@ async def add_corpus_mail(
 ) -> uploading.Receipt:
     """Add labelled mail, creating the corpus. Sending it again adds nothing."""
     async with received(request, service.settings, space) as upload:
-        return await in_thread_for(
-            upload, lambda: uploading.add_to_corpus(service, name, upload, rules)
-        )
+        return await to_store(request, upload, uploading.add_to_corpus, name, upload, rules)
 
 
 @router.get("/{name}/messages")

@@ -2,12 +2,9 @@
 
 from typing import Annotated
 
-from anyio import to_thread
 from fastapi import APIRouter, Depends, Query, Request, Response
-from pydantic_core import to_json
 
 from mailtailor.accounts import access
-from mailtailor.api.mail import Classified
 from mailtailor.api.parameters import (
     ADMINS_ONLY,
     MAIL_CONTENT,
@@ -22,6 +19,7 @@ from mailtailor.api.parameters import (
     body_of,
     require_for_name,
 )
+from mailtailor.api.verdicts import Classified, delivered
 from mailtailor.deliveries import delivering, history, report
 from mailtailor.errors import Invalid
 from mailtailor.mail.label import Verdict
@@ -29,7 +27,7 @@ from mailtailor.paging import Page, PlausibleDate
 from mailtailor.store.deliveries import Delivery, Feedback, Selection
 from mailtailor.uploads import MESSAGE
 from mailtailor.web.bodies import received, spooled
-from mailtailor.web.threads import in_bulk_thread, in_thread_for
+from mailtailor.web.threads import in_bulk, in_scoring_thread
 
 router = APIRouter(prefix="/v1", tags=["deliveries"])
 
@@ -68,15 +66,7 @@ async def deliver_mail(
     async with received(request, service.settings, space) as upload:
         # Again, since the name may have passed to another user while the body arrived.
         await require_for_name(service, request.state.key, access.DELIVER, user)
-
-        def answer() -> bytes:
-            failed = dmarc == "fail"
-            items = delivering.deliver(
-                service, user, upload, dmarc_failed=failed, folder=folder, flagging=flagging
-            )
-            return to_json(Classified(items))
-
-        return Response(await in_thread_for(upload, answer), media_type="application/json")
+        return await delivered(request, user, upload, dmarc == "fail", folder, flagging)
 
 
 @router.post("/deliveries", openapi_extra=body_of({MESSAGE: MAIL_CONTENT[MESSAGE]}))
@@ -92,10 +82,11 @@ async def deliver_to_all(
     async with spooled(request, service.settings.max_message_size) as file:
         for name in recipient:
             await require_for_name(service, request.state.key, access.DELIVER, name)
-        return await to_thread.run_sync(
+        return await in_scoring_thread(
+            request,
             lambda: delivering.deliver_to_all(
                 service, recipient, file.read(), shared=shared, dmarc_failed=dmarc == "fail"
-            )
+            ),
         )
 
 
@@ -121,18 +112,18 @@ def list_site_deliveries(
 
 @router.get("/report", dependencies=ADMINS_ONLY)
 async def read_site_report(
-    service: TheService,
+    request: Request,
     days: Days = 30,
     step: report.Step = "day",
     users: Annotated[int, Query(ge=0, le=100_000, description="How many to list.")] = 100,
 ) -> report.Report:
     """Deliveries, verdicts and corrections over time, and the users who lose most."""
-    return await in_bulk_thread(lambda: report.make_report(service, None, days, step, users))
+    return await in_bulk(request, report.make_report, None, days, step, users)
 
 
 @router.get("/users/{user}/report")
 async def read_report(
-    service: TheService, user: ManagedUser, days: Days = 30, step: report.Step = "day"
+    request: Request, user: ManagedUser, days: Days = 30, step: report.Step = "day"
 ) -> report.Report:
     """The same for one user."""
-    return await in_bulk_thread(lambda: report.make_report(service, user, days, step))
+    return await in_bulk(request, report.make_report, user, days, step)

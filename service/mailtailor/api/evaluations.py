@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from anyio import to_thread
 from fastapi import APIRouter, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
@@ -19,7 +20,7 @@ from mailtailor.api.parameters import (
 from mailtailor.evaluation import evaluations
 from mailtailor.mail.label import Label
 from mailtailor.web.bodies import media_type, received
-from mailtailor.web.threads import in_bulk_thread
+from mailtailor.web.threads import in_bulk
 
 router = APIRouter(prefix="/v1", tags=["evaluation"])
 
@@ -50,19 +51,17 @@ async def evaluate_user(
             labels = TrueLabels.model_validate_json(await request.body()).labels
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from error
-        return await in_bulk_thread(lambda: evaluations.evaluate_stored(service, user, labels))
+        return await in_bulk(request, evaluations.evaluate_stored, user, labels)
     async with received(request, service.settings) as upload:
-        return await in_bulk_thread(lambda: evaluations.evaluate_mail(service, user, upload, rules))
+        return await in_bulk(request, evaluations.evaluate_mail, user, upload, rules)
 
 
 @router.post("/evaluations")
 async def evaluate_users(
-    service: TheService, key: Manager, body: TrueLabelsByUser
+    request: Request, service: TheService, key: Manager, body: TrueLabelsByUser
 ) -> evaluations.Evaluations:
     """Each user by themselves, and the mean over them."""
-
-    def evaluate() -> evaluations.Evaluations:
-        pairs = [(access.reach(service, key, name), labels) for name, labels in body.users.items()]
-        return evaluations.evaluate_many(service, pairs)
-
-    return await in_bulk_thread(evaluate)
+    pairs = await to_thread.run_sync(
+        lambda: [(access.reach(service, key, name), labels) for name, labels in body.users.items()]
+    )
+    return await in_bulk(request, evaluations.evaluate_many, pairs)

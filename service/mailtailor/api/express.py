@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable
 from functools import partial
 
-from anyio import to_thread
 from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
@@ -23,6 +22,7 @@ from mailtailor.service import Service
 from mailtailor.uploads import MESSAGE
 from mailtailor.web.limits import allow
 from mailtailor.web.problems import response_to
+from mailtailor.web.threads import in_scoring_thread
 
 LONGEST = 2**16  # bytes; a longer message could hold up the event loop
 
@@ -69,5 +69,5 @@ class Express:
         failed = request.scope["query_string"] == b"dmarc=fail"
         work = partial(score, service, name, raw, dmarc_failed=failed)
         is_brief = service.db.is_local and not may_take_long(service, name)
-        scored = work() if is_brief else await to_thread.run_sync(work)
+        scored = work() if is_brief else await in_scoring_thread(request, work)
         return Response(to_json({"items": [scored]}), media_type="application/json")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from anyio import to_thread
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
-from pydantic_core import to_json
 
 from mailtailor.accounts import access
 from mailtailor.api.parameters import (
@@ -24,23 +24,21 @@ from mailtailor.api.parameters import (
     body_of,
     require_for_name,
 )
+from mailtailor.api.verdicts import Classified, classified
 from mailtailor.ingest import retention, uploading
 from mailtailor.mail.label import Label
 from mailtailor.paging import Page
-from mailtailor.scoring import corrections, mailbox
-from mailtailor.scoring.classify import Scored, Unscored, classify
+from mailtailor.scoring import corrections, mailbox, rescoring
 from mailtailor.scoring.scorers import Verdict
 from mailtailor.store.listing import Sort
+from mailtailor.store.users import User
 from mailtailor.web.bodies import received
 from mailtailor.web.spreadsheet import scores_as_csv
-from mailtailor.web.threads import in_thread_for
+from mailtailor.web.threads import in_bulk, to_store
+
+LARGE_MAILBOX = 1000  # messages
 
 router = APIRouter(prefix="/v1/users/{user}", tags=["mail"])
-
-
-@dataclass
-class Classified:
-    items: list[Scored | Unscored]
 
 
 class NewLabel(BaseModel, extra="forbid"):
@@ -63,7 +61,16 @@ async def _query(
     return mailbox.Query(verdict, label, search, sort)
 
 
+async def _listed_user(request: Request, service: TheService, user: ManagedUser) -> User:
+    """A listing brings the scores up to date, which for a large mailbox is bulk work."""
+    is_large = user.message_count > LARGE_MAILBOX
+    if is_large and await to_thread.run_sync(rescoring.is_behind, service, user):
+        await in_bulk(request, rescoring.catch_up, user)
+    return user
+
+
 Chosen = Annotated[mailbox.Query, Depends(_query)]
+ListedUser = Annotated[User, Depends(_listed_user)]
 
 
 @router.post("/classify", response_model=Classified, openapi_extra=body_of(MAIL_CONTENT))
@@ -77,12 +84,7 @@ async def classify_mail(
 ) -> Response:
     """Score mail without storing it. A name that no user has gets the base model."""
     async with received(request, service.settings, space) as upload:
-
-        def answer() -> bytes:  # encoded in the thread as well, since it may be large
-            items = classify(service, user, upload, explain=explain, dmarc_failed=dmarc == "fail")
-            return to_json(Classified(items))
-
-        return Response(await in_thread_for(upload, answer), media_type="application/json")
+        return await classified(request, user, upload, explain, dmarc == "fail")
 
 
 @router.post("/mailbox", openapi_extra=body_of(MAIL_CONTENT))
@@ -97,9 +99,7 @@ async def add_mail(
     async with received(request, service.settings, space) as upload:
         # Again, since the name may have passed to another user while the body arrived.
         await require_for_name(service, request.state.key, access.TEACH, user)
-        return await in_thread_for(
-            upload, lambda: uploading.add_to_mailbox(service, user, upload, rules)
-        )
+        return await to_store(request, upload, uploading.add_to_mailbox, user, upload, rules)
 
 
 @router.get(
@@ -110,7 +110,7 @@ async def add_mail(
 def list_scores(
     request: Request,
     service: TheService,
-    user: ManagedUser,
+    user: ListedUser,
     query: Chosen,
     limit: Limit = 100,
     cursor: Cursor = None,
@@ -124,14 +124,14 @@ def list_scores(
 
 @router.get("/messages")
 def list_messages(
-    service: TheService, user: ManagedUser, query: Chosen, limit: Limit = 100, cursor: Cursor = None
+    service: TheService, user: ListedUser, query: Chosen, limit: Limit = 100, cursor: Cursor = None
 ) -> Page[mailbox.Message]:
     """As `scores`, but it also answers while the space has no model."""
     return mailbox.list_messages(service, user, query, limit, cursor)
 
 
 @router.get("/messages/{id}")
-def read_message(service: TheService, user: ManagedUser, id: str) -> mailbox.Message:
+def read_message(service: TheService, user: ListedUser, id: str) -> mailbox.Message:
     return mailbox.read_message(service, user, id)
 
 

@@ -1,6 +1,6 @@
 """Allow and deny rules, of one user and of the whole site."""
 
-from typing import Annotated
+from typing import IO, Annotated
 
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel
@@ -22,7 +22,7 @@ from mailtailor.service import Service
 from mailtailor.store.senders import SenderRule
 from mailtailor.store.users import User
 from mailtailor.web.bodies import FORM, media_type, spooled
-from mailtailor.web.threads import in_bulk_thread
+from mailtailor.web.threads import in_bulk
 
 router = APIRouter(prefix="/v1", tags=["senders"])
 
@@ -116,4 +116,10 @@ async def _import(
     if media_type(request.headers.get("content-type")) == FORM:
         raise Invalid("Send the list as the body: with curl, --data-binary @FILE.")
     async with spooled(request, LONGEST_LIST) as file:
-        return await in_bulk_thread(lambda: senders.import_list(service, user, file.read(), rule))
+        return await in_bulk(request, _import_file, user, file, rule)
+
+
+def _import_file(
+    service: Service, user: User | None, file: IO[bytes], rule: Rule
+) -> senders.ListReceipt:
+    return senders.import_list(service, user, file.read(), rule)

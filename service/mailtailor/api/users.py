@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
@@ -27,7 +28,7 @@ from mailtailor.store.keys import Key
 from mailtailor.training import versions
 from mailtailor.web import downloads
 from mailtailor.web.bodies import spooled
-from mailtailor.web.threads import in_bulk_thread
+from mailtailor.web.threads import in_bulk
 
 router = APIRouter(prefix="/v1/users", tags=["users"])
 
@@ -100,9 +101,9 @@ def delete_user(service: TheService, user: ManagedUser) -> None:
 
 
 @router.get("/{user}/export", response_class=Response, responses={200: {"content": EXPORT_CONTENT}})
-async def export_user(service: TheService, user: ManagedUser) -> Response:
+async def export_user(request: Request, user: ManagedUser) -> Response:
     """Everything about the user but their keys, as JSON lines."""
-    return await downloads.export_of(service, user)
+    return await downloads.export_of(request, user)
 
 
 @router.post(
@@ -114,9 +115,8 @@ async def export_user(service: TheService, user: ManagedUser) -> Response:
 async def import_user(request: Request, service: TheService, user: UserName) -> summaries.Profile:
     """Create a user from an export: all of it or nothing."""
     async with spooled(request, service.settings.max_upload_size) as file:
-        return await in_bulk_thread(
-            lambda: summaries.read_profile(service, export.import_user(service, user, file))
-        )
+        imported = await in_bulk(request, export.import_user, user, file)
+    return await to_thread.run_sync(summaries.read_profile, service, imported)
 
 
 @router.get("/{user}/models")

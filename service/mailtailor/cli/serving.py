@@ -41,6 +41,15 @@ SpamdDeliver = Annotated[
         help="Keep the mail that it scores, with its verdict.",
     ),
 ]
+Processes = Annotated[
+    int,
+    typer.Option(
+        min=1,
+        max=64,
+        envvar="MAILTAILOR_PROCESSES",
+        help="How many answer requests, and how many cores bulk work may use.",
+    ),
+]
 
 
 def serve(
@@ -50,6 +59,7 @@ def serve(
     spamd_host: SpamdHost = "127.0.0.1",
     spamd_tell: SpamdTell = False,
     spamd_deliver: SpamdDeliver = False,
+    processes: Processes = 1,
 ) -> None:
     """Run the API, the console and, without a broker, the worker."""
     from mailtailor import server
@@ -75,7 +85,7 @@ def serve(
     # The output of a server that others can reach may go to a log that others can read.
     if sys.stdout.isatty() or ip_address(listener.getsockname()[0]).is_loopback:
         _print_sign_in_link(service, url)
-    server.serve(service, listener, spamd)
+    server.serve(service, listener, spamd, processes)
 
 
 def worker(

@@ -14,6 +14,7 @@ from mailtailor.console import wording
 from mailtailor.console.pages import link, page, redirect
 from mailtailor.errors import Forbidden, Problem
 from mailtailor.logs import actor
+from mailtailor.web.catching_up import users_turn
 from mailtailor.web.problems import told_of
 
 COOKIE = "mailtailor_session"
@@ -31,7 +32,10 @@ class OpenRoute(APIRoute):
             try:
                 if request.method != "GET" and not _is_from_own_page(request):
                     raise Forbidden("This request didn't come from the console's own pages.")
-                return await self.refusal(request) or await handle(request)
+                if refusal := await self.refusal(request):
+                    return refusal
+                async with users_turn(getattr(request.state, "key", None)):
+                    return await handle(request)
             except Problem as problem:
                 return error_page(request, problem.status, told_of(problem))
             except HTTPException as error:

@@ -1,8 +1,10 @@
 """What views ask for, by annotation: who is looking, and at which user."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
+from anyio import to_thread
 from fastapi import Depends, Request, Response
 
 from mailtailor.accounts import access
@@ -25,6 +27,11 @@ class Visit:
         """A page about a user is given their profile."""
         profile = user and summaries.read_profile(self.service, user)
         return page(self.request, template, status, profile=profile, **values)
+
+    async def page_in_thread(
+        self, template: str, user: User | None, status: int, **values: object
+    ) -> Response:
+        return await to_thread.run_sync(partial(self.page, template, user, status, **values))
 
 
 async def _visit(request: Request) -> Visit:

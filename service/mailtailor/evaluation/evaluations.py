@@ -17,6 +17,7 @@ from mailtailor.scoring.scorers import ModelKind, Scorer, score_of
 from mailtailor.service import Service
 from mailtailor.store import messages
 from mailtailor.store.users import User
+from mailtailor.turns import give_way
 from mailtailor.uploads import Upload
 
 # A message with its true label, or None for one that is unknown, unreadable or without a label.
@@ -80,7 +81,7 @@ def evaluate_mail(service: Service, user: User, upload: Upload, how: LabelRules)
 
 
 def evaluate_many(
-    service: Service, labels: Iterable[tuple[User, Mapping[str, Label]]]
+    service: Service, labels: Sequence[tuple[User, Mapping[str, Label]]]
 ) -> Evaluations:
     done, skipped = {}, {}
     for user, theirs in labels:
@@ -109,6 +110,7 @@ def _evaluate(service: Service, user: User, batches: Iterable[Sequence[Case]]) -
     labelled: set[str] = set()
     unusable = 0
     for batch in batches:
+        give_way()
         cases = [case for case in batch if case]
         unusable += len(batch) - len(cases)
         mail = [message for message, _ in cases]

@@ -17,6 +17,7 @@ from mailtailor.mail.headers import Heading, read_heading, unwrapped
 from mailtailor.mail.identity import message_id
 from mailtailor.mail.mime import Contents
 from mailtailor.mail.unreadable import Unreadable, UnreadableError
+from mailtailor.turns import give_way
 
 __all__ = ["FEATURE_VERSION", "ReadingLimits", "Unreadable", "read_messages", "text_of", "words_of"]
 
@@ -62,6 +63,7 @@ def read_messages(
     """One result for each message, in order. No bytes make it raise."""
     results: list[Document | Unreadable] = []
     for group in _groups(raws):
+        give_way()
         messages = _read(group, limits)
         bags = iter(bags_of([each.terms for each in messages if isinstance(each, _Message)]))
         results += [

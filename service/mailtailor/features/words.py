@@ -17,6 +17,8 @@ _WORD_BYTES = bytes(
 # Latin letters, punctuation and signs, which are read the same whatever stands beside them.
 _STAND_ALONE = frozenset(map(chr, [*range(0x80, 0x180), *range(0x2000, 0x20D0), 0x2122, 0xFFFD]))
 _FEW = 32
+# Other scripts cost fifty times what ASCII does. After this much of them, only ASCII gives words.
+MOST_UNICODE_CHARACTERS = 40_000
 
 # Short pieces, cut between words: most need no Unicode work, and NFKC is quadratic at worst.
 _PIECE = re.compile(r".{1,150}\S{0,350}", re.DOTALL)
@@ -46,8 +48,16 @@ def _tokenize_unicode(text: str) -> str:
         for character in characters:
             text = text.replace(character, _tokenize_character(character))
         return text
-    pieces = _PIECE.findall(text)
-    return "".join([piece if piece.isascii() else _tokenize_piece(piece) for piece in pieces])
+    pieces, left = [], MOST_UNICODE_CHARACTERS
+    for piece in _PIECE.findall(text):
+        if piece.isascii():
+            pieces.append(piece)
+        elif left > 0:
+            pieces.append(spelt := _tokenize_piece(piece))
+            left -= max(len(piece), len(spelt) // 3)  # pairs take three characters for one
+        else:
+            pieces.append(_BEYOND_ASCII.sub(" ", piece))
+    return "".join(pieces)
 
 
 @cache

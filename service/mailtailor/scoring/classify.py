@@ -114,7 +114,7 @@ def judge_upload(
         yield from outcomes
     if not count:
         raise Invalid("There is nothing to classify: the upload is empty.")
-    if count == 1 and isinstance(outcomes[0], Unscored):
+    if count == 1 and upload.share.number == 0 and isinstance(outcomes[0], Unscored):
         raise Invalid(f"The message cannot be read: {outcomes[0].error}.")
     for kind, number in verdicts.items():
         metrics.VERDICTS.labels(*kind).inc(number)

@@ -17,6 +17,7 @@ from mailtailor.errors import Invalid, Problem
 from mailtailor.service import Service
 from mailtailor.spamd import replies, verbs
 from mailtailor.spamd.requests import CHUNK_BYTES, Refusal, Request, Status, read_request
+from mailtailor.web.catching_up import catch_up
 
 LONGEST_LINE = 8192
 LINGER_SECONDS = 2
@@ -115,6 +116,7 @@ class _Listener:
             if not self._options.tell:
                 raise Refusal(Status.EX_UNAVAILABLE, "TELL is off. Serve with --spamd-tell.")
             verb, threads = verbs.tell, self._learning
+            await catch_up(self._service)  # it may have been delivered just now
         try:
             return await to_thread.run_sync(verb, self._service, request, limiter=threads)
         except Refusal:

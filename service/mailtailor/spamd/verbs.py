@@ -18,7 +18,6 @@ from mailtailor.spamd.requests import Refusal, Request, Status
 from mailtailor.stamping import UNREADABLE, Rating
 from mailtailor.uploads import Upload
 
-CATCH_UP_SECONDS = 5
 LABELS: dict[str, Label] = {"spam": "spam", "ham": "ham"}
 # Mail servers ask under these names for anyone's mail, so their labels would rule everyone's.
 STAND_INS = frozenset(
@@ -44,7 +43,6 @@ def tell(service: Service, request: Request) -> bytes:
     if names.fold(request.user) in STAND_INS:
         raise Refusal(Status.EX_NOUSER, "TELL needs the user whose mail this is.")
     upload = Upload.of_message(request.message(service.settings.max_message_size))
-    service.backlog.flush().wait(CATCH_UP_SECONDS)  # it may have been delivered just now
     if learn:
         receipt = uploading.add_to_mailbox(service, request.user, upload, LabelRules(label))
         if receipt.added or receipt.relabelled:

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 from functools import partial
+from io import SEEK_END
 from tempfile import TemporaryFile
 
+from starlette.requests import Request
 from starlette.responses import StreamingResponse
 
 from mailtailor.profiles import export
-from mailtailor.service import Service
 from mailtailor.store.users import User
-from mailtailor.web.threads import in_bulk_thread
+from mailtailor.web.threads import in_bulk
 
 MEDIA_TYPE = "application/x-ndjson"
 CHUNK = 2**18
 
 
-async def export_of(service: Service, user: User) -> StreamingResponse:
+async def export_of(request: Request, user: User) -> StreamingResponse:
     """Written to disk first, so that a slow client doesn't hold a transaction open."""
     file = TemporaryFile()  # noqa: SIM115 - the response closes it
-    await in_bulk_thread(partial(export.export_user, service, user, file))
+    await in_bulk(request, export.export_user, user, file)
 
     def chunks() -> Iterator[bytes]:
         with file:
@@ -27,6 +28,6 @@ async def export_of(service: Service, user: User) -> StreamingResponse:
 
     headers = {
         "Content-Disposition": 'attachment; filename="mailtailor-user.jsonl"',
-        "Content-Length": str(file.tell()),
+        "Content-Length": str(file.seek(0, SEEK_END)),
     }
     return StreamingResponse(chunks(), media_type=MEDIA_TYPE, headers=headers)

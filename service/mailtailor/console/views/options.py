@@ -44,7 +44,7 @@ def change_names(visit: TheVisit, user: TheUser, name: Text, aliases: Text = "")
 
 @router.get("/export")
 async def export_user(visit: TheVisit, user: TheUser) -> Response:
-    return await downloads.export_of(visit.service, user)
+    return await downloads.export_of(visit.request, user)
 
 
 @router.get("/scores.csv")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from anyio import to_thread
 from fastapi import APIRouter, Response
 from starlette.datastructures import FormData
 
@@ -15,7 +16,7 @@ from mailtailor.scoring.inspection import Inspection, inspect, inspect_text
 from mailtailor.store.users import User
 from mailtailor.web.bodies import upload_of
 from mailtailor.web.limits import allow
-from mailtailor.web.threads import in_bulk_thread
+from mailtailor.web.threads import in_bulk
 
 router = APIRouter(route_class=SignedInRoute)
 
@@ -50,23 +51,26 @@ async def _receive(visit: Visit, user: User | None) -> Response:
     limit = visit.service.settings.max_message_size
     allow(visit.request.scope, limit)
     async with visit.request.form(max_part_size=limit) as form:
-        return await in_bulk_thread(lambda: _try(visit, user, form))
+        return await _try(visit, user, form)
 
 
-def _try(visit: Visit, user: User | None, form: FormData) -> Response:
+async def _try(visit: Visit, user: User | None, form: FormData) -> Response:
     name = user.name if user else NOBODY
     pasted = text if isinstance(text := form.get("text"), str) else ""
     try:
         if (upload := upload_of(form)).files:
-            result, pasted = inspect(visit.service, name, upload), ""
+            result, pasted = await in_bulk(visit.request, inspect, name, upload), ""
         elif pasted.strip():
-            result = inspect_text(visit.service, name, pasted)
+            result = await in_bulk(visit.request, inspect_text, name, pasted)
         else:
             raise Invalid("Paste a message, or choose a file.")
     except (Conflict, Invalid, TooLarge) as problem:
         values = {"result": None, "pasted": pasted, "error": problem.detail}
-        return visit.page("try.html", user, problem.status, **values)
-    return visit.page("try.html", user, 200, result=result, pasted=pasted, **_explained(result))
+        return await visit.page_in_thread("try.html", user, problem.status, **values)
+    explained = await to_thread.run_sync(_explained, result)
+    return await visit.page_in_thread(
+        "try.html", user, 200, result=result, pasted=pasted, **explained
+    )
 
 
 def _explained(result: Inspection) -> dict[str, object]:

@@ -15,7 +15,7 @@ from mailtailor.labels.rules import LabelRules
 from mailtailor.training import queue, tracking
 from mailtailor.uploads import Upload
 from mailtailor.web.bodies import received
-from mailtailor.web.threads import in_bulk_thread
+from mailtailor.web.threads import in_bulk
 
 router = APIRouter(route_class=SignedInRoute)
 
@@ -35,7 +35,14 @@ async def upload_mail(
         await _require_reach(visit, user)  # the name may have passed to another user meanwhile
         # As `mailtailor import` reads them, so that a dropped Junk.mbox means the same.
         upload = Upload([replace(file, name_is_folder=True) for file in sent.files])
-        return await in_bulk_thread(lambda: _add(visit, user, upload, LabelRules(label or None)))
+        try:
+            rules = LabelRules(label or None)
+            receipt = await in_bulk(visit.request, uploading.add_to_mailbox, user, upload, rules)
+        except Problem as problem:
+            if added := problem.facts.get("added"):
+                problem.detail += f" Messages added before that, which stay: {added:,}."
+            raise
+    return await to_thread.run_sync(_start_training, visit, user, receipt)
 
 
 async def _require_reach(visit: Visit, name: str) -> None:
@@ -43,14 +50,8 @@ async def _require_reach(visit: Visit, name: str) -> None:
         await to_thread.run_sync(access.reach, visit.service, visit.key, name)
 
 
-def _add(visit: Visit, name: str, upload: Upload, rules: LabelRules) -> Response:
+def _start_training(visit: Visit, name: str, receipt: uploading.Receipt) -> Response:
     service = visit.service
-    try:
-        receipt = uploading.add_to_mailbox(service, name, upload, rules)
-    except Problem as problem:
-        if added := problem.facts.get("added"):
-            problem.detail += f" Messages added before that, which stay: {added:,}."
-        raise
     user = access.reach(service, visit.key, name)
     job, error = None, None
     if receipt.added or receipt.relabelled or not user.model_id:

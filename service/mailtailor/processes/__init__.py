@@ -1,0 +1,1 @@
+"""The processes of one server: forking them, and calling functions in them."""
