@@ -55,6 +55,12 @@ def peak_megabytes(pid: int) -> float:
     return 0
 
 
+def descendants(pid: int) -> Iterator[int]:
+    for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
+        yield child
+        yield from descendants(child)
+
+
 def by_command(mbox: Path, server: Server) -> tuple[int, str]:
     command = [MAILTAILOR, "import", str(mbox), "--user", "ada", "--json"]
     with tempfile.TemporaryFile() as report:
@@ -105,7 +111,8 @@ def main() -> None:
                 print(
                     f"{name}: {added:,} added in {time.monotonic() - start:.0f} s; "
                     f"peak of the client {client_peak}, "
-                    f"of the API {peak_megabytes(server.pid):.0f} MB ({idle:.0f} MB when idle)",
+                    f"of the API {peak_megabytes(server.pid):.0f} MB ({idle:.0f} MB when idle), "
+                    f"of a bulk process {max(map(peak_megabytes, descendants(server.pid))):.0f} MB",
                     flush=True,
                 )
 

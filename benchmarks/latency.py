@@ -29,7 +29,9 @@ STORED = 900
 Deliver = Callable[[bytes], object]
 
 
-def waits(connect: Callable[[], Deliver], mail: list[bytes], rate: int, seconds: int) -> str:
+def waits(
+    connect: Callable[[], Deliver], mail: list[bytes], rate: int, seconds: int
+) -> list[float]:
     start = time.perf_counter() + 0.5
 
     def run(first: int) -> list[float]:
@@ -42,8 +44,7 @@ def waits(connect: Callable[[], Deliver], mail: list[bytes], rate: int, seconds:
         return taken
 
     with ThreadPoolExecutor(CONNECTIONS) as pool:
-        taken = np.concatenate(list(pool.map(run, range(CONNECTIONS))))
-    return " | ".join(f"{ms:.1f}" for ms in 1000 * np.percentile(taken, [50, 99]))
+        return [wait for taken in pool.map(run, range(CONNECTIONS)) for wait in taken]
 
 
 @contextmanager
@@ -83,7 +84,10 @@ def main() -> None:
     arguments = parser.parse_args()
     public = mailbox("spamassassin", arguments.corpora)
     inbox = [message.raw for message in mailbox("driverdev", arguments.corpora)]
-    measure = partial(waits, mail=inbox[STORED:], rate=arguments.rate, seconds=arguments.seconds)
+
+    def measure(connect: Callable[[], Deliver]) -> str:
+        taken = waits(connect, inbox[STORED:], arguments.rate, arguments.seconds)
+        return " | ".join(f"{ms:.1f}" for ms in 1000 * np.percentile(taken, [50, 99]))
 
     print("| meanwhile | p50, ms | p99, ms |\n|---|---|---|")
     with serving() as server:
@@ -94,7 +98,9 @@ def main() -> None:
             "nothing": partial(time.sleep, 1),
             "trainings of the same user": server.train,
             "a slow upload": partial(upload_slowly, server, inbox),
-            "bulk classifying": partial(server.post, "/v1/users/ada/classify", content=bulk),
+            "bulk classifying": partial(
+                Deliverer(server, "ada", media_type="application/mbox"), bulk
+            ),
         }.items():
             with over_and_over(work):
                 print(f"| {name} | {measure(partial(Deliverer, server, 'ada'))} |", flush=True)

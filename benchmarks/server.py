@@ -49,12 +49,14 @@ class Server:
 class Deliverer:
     """Classifies one message after another, on a client that adds little time of its own."""
 
-    def __init__(self, server: Server, user: str, route: str = "classify") -> None:
+    def __init__(
+        self, server: Server, user: str, route: str = "classify", media_type: str = "message/rfc822"
+    ) -> None:
         self._connection = HTTPConnection(server.http.base_url.netloc.decode())
         self._route = f"/v1/users/{user}/{route}"
         self._headers = {
             "Authorization": server.http.headers["Authorization"],
-            "Content-Type": "message/rfc822",
+            "Content-Type": media_type,
         }
 
     def __call__(self, message: bytes) -> None:
