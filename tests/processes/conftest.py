@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.gates import Gates
+from tests.support.processes import is_alive, pids
 from tests.support.programs import eventually, free_port
 from tests.support.server import Server
 
@@ -17,3 +18,6 @@ def pair(tmp_path_factory):
         server.api.add_public_mail()
         server.api.train()
         yield server
+        others = pids(server, "process.started") + pids(server, "bulk.started")
+        server.process.kill()
+        eventually(lambda: not any(map(is_alive, others)), "the others to follow the first")

@@ -68,7 +68,7 @@ def test_each_process_speaks_spamd_and_a_lost_one_is_replaced(pair):
 
 def test_no_process_outlives_the_first(tmp_path):
     with Server(tmp_path, "--processes", 2, starter=False) as server:
-        for ending in ("terminate", "kill", "lose the fork server"):
+        for ending in ("terminate", "lose the fork server"):
             server.api.upload("gus", MAIL)
             (second,) = eventually(lambda: pids(server, "process.started"))
             fork_server = int(
@@ -79,7 +79,7 @@ def test_no_process_outlives_the_first(tmp_path):
                 os.kill(fork_server, signal.SIGKILL)
                 assert server.exit_code() == 1
             else:
-                getattr(server.process, ending)()
+                server.process.terminate()
                 server.exit_code()
             eventually(lambda: not any(map(is_alive, others)))  # noqa: B023
             assert not listens(server.port)
