@@ -31,6 +31,13 @@ class Page(Generic[T]):
     next_cursor: str | None = None
 
 
+@dataclass(frozen=True)
+class CountedPage(Page[T]):
+    """`total` counts the items of all pages, and is null unless `count` asks for it."""
+
+    total: int | None = None
+
+
 def cut(found: Sequence[T], limit: int, position: Callable[[T], object]) -> Page[T]:
     """`found` holds one more than the limit if there is a next page."""
     if len(found) <= limit:

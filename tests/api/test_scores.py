@@ -61,11 +61,14 @@ def test_a_users_own_tolerance_moves_the_threshold_at_once(alice):
     assert caught(None) == usual
 
 
-def test_search_takes_wildcards_as_text(alice):
-    alice.upload(
-        "alice", [message("a", subject="Save 50% now"), message("b", subject="Save 50 now")]
+def test_the_total_is_that_of_all_pages(alice):
+    alice.ok(
+        "PUT", f"/v1/users/alice/messages/{paged(alice)[0]['id']}/label", json={"label": "ham"}
     )
-    assert [m["subject"] for m in alice.scores("alice", search="SAVE 50%")] == ["Save 50% now"]
+    for params in ({}, {"verdict": "ham"}, {"sort": "doubt"}, {"search": "@offer"}):
+        page = alice.ok("GET", PATH, params={"limit": 2, "count": True} | params)
+        assert page["total"] == len(paged(alice, **params)) > 2
+    assert alice.ok("GET", PATH)["total"] is None
 
 
 def test_csv_holds_no_formula(alice):

@@ -103,6 +103,19 @@ def test_uploading_again_renews_the_features_of_a_labelled_row(upgraded, release
         assert tx.exec_driver_sql(query).one() == (FEATURE_VERSION, pack(document.bag))
 
 
+def test_old_rows_are_searched_and_get_their_senders_names_when_uploaded_again(upgraded, release):
+    raw = release.read("mail/cases/reference-spam.eml")
+    (document,) = read_messages([raw])
+    backwards = " ".join(reversed(document.subject.upper().split()))
+
+    def found(search):
+        return {m["id"]: m["sender_name"] for m in upgraded.scores("carol", search=search)}
+
+    assert found(backwards)[document.id] == ""
+    assert upgraded.ok("POST", "/v1/users/carol/mailbox", content=raw)["duplicates"] == 1
+    assert found(document.sender_name)[document.id] == document.sender_name != ""
+
+
 def test_a_database_goes_on_training(upgraded, recorded):
     assert upgraded.finished(recorded["queued"])["state"] == "succeeded"
     upgraded.train()

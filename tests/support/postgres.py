@@ -40,7 +40,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def create(self, *options):
-        self._run("initdb", "--no-sync", "-E", "UTF8", *options)
+        self._run("initdb", "--no-sync", "-E", "UTF8", "--locale=C", *options)
 
     def start(self):
         lazy = "-c fsync=off -c checkpoint_flush_after=0 -c bgwriter_flush_after=0"

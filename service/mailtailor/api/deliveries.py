@@ -8,6 +8,7 @@ from mailtailor.accounts import access
 from mailtailor.api.parameters import (
     ADMINS_ONLY,
     MAIL_CONTENT,
+    Count,
     Cursor,
     Dmarc,
     Limit,
@@ -23,7 +24,7 @@ from mailtailor.api.verdicts import Classified, delivered
 from mailtailor.deliveries import delivering, history, report
 from mailtailor.errors import Invalid
 from mailtailor.mail.label import Verdict
-from mailtailor.paging import Page, PlausibleDate
+from mailtailor.paging import CountedPage, PlausibleDate
 from mailtailor.store.deliveries import Delivery, Feedback, Selection
 from mailtailor.uploads import MESSAGE
 from mailtailor.web.bodies import received, spooled
@@ -36,7 +37,7 @@ Days = Annotated[int, Query(ge=1, le=report.MOST_DAYS, description="The last so 
 
 async def _selection(
     search: Annotated[
-        Text, Query(description="Part of a sender, subject or Message-ID, or a message's id.")
+        Text, Query(description="Words of a sender, subject or Message-ID, or a message's id.")
     ] = "",
     verdict: Verdict | None = None,
     feedback: Feedback | None = None,
@@ -97,17 +98,22 @@ def list_deliveries(
     chosen: Chosen,
     limit: Limit = 100,
     cursor: Cursor = None,
-) -> Page[Delivery]:
+    count: Count = False,
+) -> CountedPage[Delivery]:
     """Newest first, with the verdicts that they got then."""
-    return history.list_deliveries(service, user, chosen, limit, cursor)
+    return history.list_deliveries(service, user, chosen, limit, cursor, count=count)
 
 
 @router.get("/deliveries", dependencies=ADMINS_ONLY)
 def list_site_deliveries(
-    service: TheService, chosen: Chosen, limit: Limit = 100, cursor: Cursor = None
-) -> Page[Delivery]:
+    service: TheService,
+    chosen: Chosen,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+    count: Count = False,
+) -> CountedPage[Delivery]:
     """The same for all users."""
-    return history.list_deliveries(service, None, chosen, limit, cursor)
+    return history.list_deliveries(service, None, chosen, limit, cursor, count=count)
 
 
 @router.get("/report", dependencies=ADMINS_ONLY)

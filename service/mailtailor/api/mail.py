@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from mailtailor.accounts import access
 from mailtailor.api.parameters import (
     MAIL_CONTENT,
+    Count,
     Cursor,
     Dmarc,
     HowLabelled,
@@ -27,7 +28,7 @@ from mailtailor.api.parameters import (
 from mailtailor.api.verdicts import Classified, classified
 from mailtailor.ingest import retention, uploading
 from mailtailor.mail.label import Label
-from mailtailor.paging import Page
+from mailtailor.paging import CountedPage
 from mailtailor.scoring import corrections, mailbox, rescoring
 from mailtailor.scoring.scorers import Verdict
 from mailtailor.store.listing import Sort
@@ -104,7 +105,7 @@ async def add_mail(
 
 @router.get(
     "/scores",
-    response_model=Page[mailbox.Message],
+    response_model=CountedPage[mailbox.Message],
     responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
 )
 def list_scores(
@@ -115,19 +116,25 @@ def list_scores(
     limit: Limit = 100,
     cursor: Cursor = None,
     format: Annotated[Literal["json", "csv"] | None, Query(description="CSV is unpaged.")] = None,
-) -> Page[mailbox.Message] | Response:
+    count: Count = False,
+) -> CountedPage[mailbox.Message] | Response:
     """The scores of a user's stored mail."""
     if format == "csv" or (not format and request.headers.get("accept", "").startswith("text/csv")):
         return scores_as_csv(service, user, query)
-    return mailbox.list_messages(service, user, query, limit, cursor, need_scores=True)
+    return mailbox.list_messages(service, user, query, limit, cursor, need_scores=True, count=count)
 
 
 @router.get("/messages")
 def list_messages(
-    service: TheService, user: ListedUser, query: Chosen, limit: Limit = 100, cursor: Cursor = None
-) -> Page[mailbox.Message]:
+    service: TheService,
+    user: ListedUser,
+    query: Chosen,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+    count: Count = False,
+) -> CountedPage[mailbox.Message]:
     """As `scores`, but it also answers while the space has no model."""
-    return mailbox.list_messages(service, user, query, limit, cursor)
+    return mailbox.list_messages(service, user, query, limit, cursor, count=count)
 
 
 @router.get("/messages/{id}")

@@ -29,6 +29,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     | _MODEL
     | {
         "sender": "prizes@example.net",
+        "sender_name": "Prize Office",
         "subject": "You have won",
         "date": _WHEN,
         "folder": "INBOX",

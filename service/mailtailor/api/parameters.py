@@ -19,7 +19,8 @@ Text = Annotated[str, Field(max_length=254, pattern=r"^[^\x00-\x1f]*$")]
 UserName = Annotated[str, Path(description="A name or alias.", examples=["alice@example.org"])]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[str | None, Query(description="`next_cursor` of the page before.")]
-Search = Annotated[str, Query(max_length=200, description="Text to look for.")]
+Search = Annotated[str, Query(max_length=200, description="Words to find, in any order or case.")]
+Count = Annotated[bool, Query(description="Add `total`, the number of items on all pages.")]
 Dmarc = Annotated[
     Literal["pass", "fail", "none"] | None,
     Query(description="What the caller's DMARC check found. `fail` withdraws trust in the sender."),

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter
 
 from mailtailor import paging
-from mailtailor.paging import Page, PlausibleDate
+from mailtailor.paging import CountedPage, PlausibleDate
 from mailtailor.service import Service
 from mailtailor.store import deliveries
 from mailtailor.store.deliveries import Delivery, Selection
@@ -17,11 +17,18 @@ _POSITION: TypeAdapter[Any] = TypeAdapter(
 
 
 def list_deliveries(
-    service: Service, user: User | None, selection: Selection, limit: int, cursor: str | None = None
-) -> Page[Delivery]:
+    service: Service,
+    user: User | None,
+    selection: Selection,
+    limit: int,
+    cursor: str | None = None,
+    *,
+    count: bool = False,
+) -> CountedPage[Delivery]:
     """Newest first. With no user, those of the whole site."""
-    after = paging.position(cursor, _POSITION)
+    after, user_id = paging.position(cursor, _POSITION), user.id if user else None
     with service.db.reading() as tx:
-        found = deliveries.page(tx, user.id if user else None, selection, limit + 1, after)
+        found = deliveries.page(tx, user_id, selection, limit + 1, after)
+        total = deliveries.count(tx, user_id, selection) if count else None
     page = paging.cut(found, limit, lambda pair: pair[1])
-    return Page([delivery for delivery, _ in page.items], page.next_cursor)
+    return CountedPage([delivery for delivery, _ in page.items], page.next_cursor, total)

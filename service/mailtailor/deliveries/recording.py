@@ -100,6 +100,7 @@ def _record(waiting: _Waiting) -> Record:
         reason=scored.reason,
         model_version=scored.model_version,
         sender=mail.document.sender,
+        sender_name=mail.document.sender_name,
         subject=mail.document.subject,
         message_id=correspondence.message_id(mail.raw),
     )

@@ -68,6 +68,7 @@ class Document:
     date: datetime | None = None
     folder: str | None = None
     label: Label | None = None  # only svmlight rows and the starter corpus state their own
+    sender_name: str = ""  # the display name, which anyone can choose
 
 
 class Message(Protocol):

@@ -74,6 +74,7 @@ def read_messages(
                 _shown(each.heading.sender or each.heading.sender_name),
                 _shown(each.heading.subject),
                 each.heading.date,
+                sender_name=_shown(each.heading.sender and each.heading.sender_name).strip(),
             )
             if isinstance(each, _Message)
             else each

@@ -92,6 +92,7 @@ class MessageLine(_Line):
     cites: Digests = b""
     sent_id: Digests = b""
     recipients: Digests = b""
+    sender_name: Text = ""
 
 
 class ExpiredLine(_Line):
@@ -115,6 +116,7 @@ class DeliveryLine(_Line):
     sender: Text
     subject: Text
     message_id: Text
+    sender_name: Text = ""
 
 
 class EndLine(_Line):

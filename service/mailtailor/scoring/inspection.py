@@ -22,6 +22,7 @@ class Inspection:
     scored: Scored
     base_verdict: Verdict
     sender: str
+    sender_name: str
     subject: str
     text: str
 
@@ -48,8 +49,9 @@ def inspect(service: Service, name: str, upload: Upload) -> Inspection:
     (scored,) = classify(service, name, Upload.of_message(raw), explain=True)
     assert isinstance(scored, Scored)  # it has just been read
     text = text_of(raw, service.settings.reading_limits)
+    base_verdict = _base_verdict(service, name, document)
     return Inspection(
-        scored, _base_verdict(service, name, document), document.sender, document.subject, text
+        scored, base_verdict, document.sender, document.sender_name, document.subject, text
     )
 
 

@@ -10,7 +10,7 @@ from pydantic import FiniteFloat, TypeAdapter
 from mailtailor import paging
 from mailtailor.logs import audit
 from mailtailor.mail.label import Label, Reason, Source
-from mailtailor.paging import Page
+from mailtailor.paging import CountedPage
 from mailtailor.scoring import rescoring, scorers, stored_scores
 from mailtailor.scoring.corrections import unknown_message
 from mailtailor.scoring.scorers import ModelKind, Scorer, Verdict, score_of
@@ -34,6 +34,7 @@ class Message:
 
     id: str
     sender: str
+    sender_name: str
     subject: str
     date: datetime | None
     folder: str | None
@@ -64,10 +65,11 @@ def list_messages(
     cursor: str | None = None,
     *,
     need_scores: bool = False,
-) -> Page[Message]:
+    count: bool = False,
+) -> CountedPage[Message]:
     shape = {"id": _BY_ID, "date": _BY_DATE}.get(query.sort.lstrip("-"), _BY_NUMBER)
     after = paging.position(cursor, shape)
-    selection = Selection(search=query.search, label=query.label)
+    selection = Selection(search=query.search, label=query.label, undecided=query.sort == "doubt")
     with rescoring.viewing(service, user) as (tx, user, scorer):
         if scorer is None and (need_scores or query.verdict or shape is _BY_NUMBER):
             raise scorers.no_model(user.space)
@@ -76,8 +78,9 @@ def list_messages(
         # A label teaches most where the model is least sure: midway between the thresholds.
         doubtful = (scorer.ham_below + scorer.spam_above) / 2 if scorer else 0
         found = listing.page(tx, user.id, selection, limit + 1, query.sort, after, doubtful)
+        total = listing.count(tx, user.id, selection) if count else None
     page = paging.cut(found, limit, lambda pair: pair[1])
-    return Page([_message(listed, scorer) for listed, _ in page.items], page.next_cursor)
+    return CountedPage([_message(m, scorer) for m, _ in page.items], page.next_cursor, total)
 
 
 def read_message(service: Service, user: User, message_id: str) -> Message:
@@ -135,7 +138,7 @@ def _with_verdict(selection: Selection, scorer: Scorer, verdict: Verdict) -> Sel
 
 def _message(m: Listed, scorer: Scorer | None) -> Message:
     source = m.label_source if m.label else None
-    message = Message(m.id, m.sender, m.subject, m.date, m.folder, m.label, source)
+    message = Message(m.id, m.sender, m.sender_name, m.subject, m.date, m.folder, m.label, source)
     if scorer and m.margin is not None:
         message.margin, message.score = m.margin, score_of(m.margin)
         message.verdict = scorer.verdict(m.margin)

@@ -23,6 +23,7 @@ from sqlalchemy import (
 from mailtailor.mail.label import Label, Reason, Verdict
 from mailtailor.store.database import Transaction
 from mailtailor.store.messages import BATCH
+from mailtailor.store.search import has_words
 from mailtailor.store.tables import Moment, deliveries, messages, users
 
 Feedback = Literal["rescued", "missed", "confirmed"]
@@ -56,6 +57,7 @@ class Record:
     reason: Reason
     model_version: int
     sender: str
+    sender_name: str
     subject: str
     message_id: str
 
@@ -112,21 +114,27 @@ def page(
     return [(Delivery(*row[:-1]), (row.delivered_at, row.number)) for row in rows]
 
 
+def count(tx: Transaction, user_id: int | None, selection: Selection) -> int:
+    source = deliveries.outerjoin(messages, _ITS_LABEL) if selection.feedback else deliveries
+    query = select(func.count()).select_from(source).where(*_conditions(user_id, selection))
+    return tx.execute(query).scalar_one()
+
+
 def counts(tx: Transaction, user_id: int | None, since: datetime) -> Iterator[Count]:
     """By user and day of delivery. Apart, since few deliveries have a label to look up."""
     chosen, joined = _conditions(user_id, Selection(since=since)), deliveries.join(users)
 
-    def count(source: Any, *by: ColumnElement[Any]) -> Any:
+    def grouped(source: Any, *by: ColumnElement[Any]) -> Any:
         groups = users.c.name, _DAY, *by
         query = select(*groups, func.count()).select_from(source).where(*chosen)
         return tx.execute(query.group_by(*groups))
 
-    for user, day, verdict, flagged, number in count(joined, c.verdict, c.flagged):
+    for user, day, verdict, flagged, number in grouped(joined, c.verdict, c.flagged):
         yield Count(user, day, verdict, number)
         if flagged:
             yield Count(user, day, "flagged", number)
     labelled = joined.join(messages, _ITS_LABEL)
-    for user, day, feedback, number in count(labelled, _FEEDBACK):
+    for user, day, feedback, number in grouped(labelled, _FEEDBACK):
         if feedback:
             yield Count(user, day, feedback, number)
 
@@ -145,7 +153,7 @@ def of_user(tx: Transaction, user_id: int) -> Iterator[Record]:
 
 def erase_headers(tx: Transaction, user_id: int, ids: Collection[str]) -> None:
     query = update(deliveries).where(c.user_id == user_id, c.id.in_(ids))
-    tx.execute(query.values(sender="", subject="", message_id=""))
+    tx.execute(query.values(sender="", sender_name="", subject="", message_id=""))
 
 
 def expired(tx: Transaction, user_id: int, before: datetime, most: int) -> list[int]:
@@ -163,9 +171,8 @@ def remove(tx: Transaction, numbers: Collection[int]) -> None:
 def _conditions(user_id: int | None, selection: Selection) -> list[ColumnElement[bool]]:
     conditions = [] if user_id is None else [c.user_id == user_id]
     if text := selection.search.strip():
-        bare = text.removeprefix("<").removesuffix(">") or text  # as a log gives it
-        found = (f.icontains(bare, autoescape=True) for f in (c.sender, c.subject, c.message_id))
-        conditions.append(or_(c.id == text, *found))
+        found = has_words(text, c.sender_name, c.sender, c.subject, c.message_id)
+        conditions.append(or_(c.id == text, found))
     if selection.verdict:
         conditions.append(c.verdict == selection.verdict)
     if selection.feedback:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, func, literal, or_, select, tuple_
+from sqlalchemy import ColumnElement, func, literal, select, tuple_
 
 from mailtailor.mail.label import Label, Reason, Source
 from mailtailor.store.database import Transaction
 from mailtailor.store.messages import IS_SENT
+from mailtailor.store.search import has_words
 from mailtailor.store.tables import MESSAGE_TIME, messages
 
 Sort = Literal["id", "score", "-score", "date", "-date", "doubt"]
@@ -22,6 +23,7 @@ c = messages.c
 class Listed:
     id: str
     sender: str
+    sender_name: str
     subject: str
     date: datetime | None
     folder: str | None
@@ -39,6 +41,7 @@ class Selection:
     above: float | None = None
     below: float | None = None
     between: tuple[float, float] | None = None
+    undecided: bool = False  # only received mail whose verdict is the model's
 
 
 def page(
@@ -55,8 +58,6 @@ def page(
     falling = sort.startswith("-")
     query = select(*(c[field.name] for field in fields(Listed)), key.label("key"))
     query = query.where(c.user_id == user_id, *_conditions(selection))
-    if sort == "doubt":
-        query = query.where(c.override.is_(None), c.label.is_(None), ~IS_SENT)
     if after:
         last = tuple_(*[literal(after[0], key.type), literal(after[1])][-len(order) :])
         query = query.where(tuple_(*order) < last if falling else tuple_(*order) > last)
@@ -64,6 +65,11 @@ def page(
         query = query.where(key <= after[0] if falling else key >= after[0])
     query = query.order_by(*(column.desc() if falling else column for column in order))
     return [(Listed(*row[:-1]), (row.key, row.id)) for row in tx.execute(query.limit(limit))]
+
+
+def count(tx: Transaction, user_id: int, selection: Selection) -> int:
+    query = select(func.count()).where(c.user_id == user_id, *_conditions(selection))
+    return tx.execute(query).scalar_one()
 
 
 def margins(tx: Transaction, user_id: int) -> list[float]:
@@ -88,8 +94,10 @@ def _conditions(selection: Selection) -> list[ColumnElement[bool]]:
     conditions: list[ColumnElement[bool]] = []
     if selection.ids is not None:
         conditions.append(c.id.in_(selection.ids))
-    if text := selection.search:
-        conditions.append(or_(*(f.icontains(text, autoescape=True) for f in (c.sender, c.subject))))
+    if selection.search:
+        conditions.append(has_words(selection.search, c.sender_name, c.sender, c.subject))
+    if selection.undecided:
+        conditions += [c.override.is_(None), c.label.is_(None), ~IS_SENT]
     if selection.label:
         conditions.append(c.label == (None if selection.label == "none" else selection.label))
     if selection.above is not None:

@@ -64,7 +64,7 @@ def batches_of(items: Sequence[T]) -> Iterator[Sequence[T]]:
 
 def row_of(document: Document) -> documents.Row:
     bands = dict(zip(BAND_NAMES, fingerprint(document.bag), strict=True))
-    return documents.row_of(document) | bands
+    return documents.row_of(document) | bands | {"sender_name": document.sender_name}
 
 
 def words_of(row: documents.Row, bag: Bag) -> Words:

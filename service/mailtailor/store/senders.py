@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select
 from mailtailor.mail.label import Label, Rule, Source
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.messages import IS_SENT
+from mailtailor.store.search import has_words
 from mailtailor.store.tables import messages, sender_rules
 
 r, m = sender_rules.c, messages.c
@@ -61,7 +62,7 @@ def listed(
     if rule:
         query = query.where(r.rule == rule)
     if search:
-        query = query.where(r.sender.icontains(search, autoescape=True))
+        query = query.where(has_words(search, r.sender))
     return [SenderRule(*row) for row in tx.execute(query.order_by(r.sender).limit(limit))]
 
 

@@ -183,6 +183,7 @@ messages = Table(
     Column("folder", String),
     Column("added_at", Moment, nullable=False),
     *(Column(band, Integer, nullable=False) for band in BAND_NAMES),
+    Column("sender_name", String, nullable=False, server_default=""),
     *_document_columns(),
     *(Index(None, "user_id", column) for column in ("margin", "label_source", *BAND_NAMES)),
 )
@@ -226,6 +227,7 @@ deliveries = Table(
     Column("reason", String, nullable=False),
     Column("model_version", Integer, nullable=False),
     Column("sender", String, nullable=False),
+    Column("sender_name", String, nullable=False, server_default=""),
     Column("subject", String, nullable=False),
     Column("message_id", String, nullable=False),  # the header
     Index(None, "user_id", "delivered_at"),
@@ -254,6 +256,7 @@ jobs = Table(
     Column("id", String, primary_key=True),
     Column("digest", String, nullable=False, index=True),  # equal for equal requests
     Column("automatic", Boolean, nullable=False),
+    Column("last_state", String),  # set when its last task goes with a deleted user
     Column("created_at", Moment, nullable=False, index=True),
 )
 

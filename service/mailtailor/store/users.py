@@ -20,6 +20,7 @@ from sqlalchemy import (
 )
 
 from mailtailor.store.database import Transaction, now
+from mailtailor.store.search import has_words
 from mailtailor.store.tables import (
     Moment,
     deliveries,
@@ -81,7 +82,8 @@ def listed(
 ) -> list[User]:
     query = select(users).where(users.c.name > after).order_by(users.c.name).limit(limit)
     if search:
-        query = query.where(users.c.name.icontains(search, autoescape=True))
+        by_any_name = select(user_names.c.user_id).where(has_words(search, user_names.c.name))
+        query = query.where(users.c.id.in_(by_any_name))
     return [User(*row) for row in tx.execute(query)]
 
 
