@@ -1,4 +1,4 @@
-"""The steps of docs/backup.md, taken while the service is in use."""
+"""The steps of docs/operations.md, taken while the service is in use."""
 
 import shutil
 import stat
