@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.commands import Commands
 from tests.support.made_up import about, mbox, message
 from tests.support.programs import eventually, free_port
 from tests.support.server import MAILTAILOR, Server
@@ -40,6 +41,7 @@ def test_evaluate_from_a_label_file_and_from_mail(trained):
     labels = ("--labels", EXAMPLES / "labels.csv")
     result = json.loads(trained.cli("evaluate", "-u", "reader", *labels, "--json").stdout)
     assert result["mean"]["personal"]["auc"] > 0.9
+    assert result["mean"]["personal"]["ham_lost"] == 0
     mail = ("--spam", EXAMPLES / "spam.eml", "--ham", EXAMPLES / "ham.eml")
     assert "1.000 (1.000-1.000)" in trained.cli("evaluate", "-u", "reader", *mail).stdout
 
@@ -57,6 +59,18 @@ def test_classify_label_and_exit_codes(server, tmp_path):
     assert "(label)" in both.stdout
     assert "PDF" in both.stdout
     assert "good.eml" in server.cli("classify", "-u", "corrector", tmp_path).stdout
+
+
+def test_a_fallback_is_not_mistaken_for_a_missing_training(server, monkeypatch, capsys, tmp_path):
+    commands = Commands(server, monkeypatch, capsys, tmp_path)
+    commands.imported(EXAMPLES / "ham.eml")
+    whose = ("--user", commands.user)
+    asking = [("scores", *whose), ("classify", EXAMPLES / "spam.eml", *whose)]
+    assert all("no model yet" in commands.run(*command).err for command in asking)
+
+    commands.run("train", *whose)
+    assert all("users models" in commands.run(*command).err for command in asking)
+    assert "Too little mail" in commands.run("users", "models", commands.user).out
 
 
 def test_mail_cannot_steer_the_terminal(server):

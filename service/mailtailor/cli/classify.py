@@ -6,7 +6,14 @@ from typing import Annotated, Any
 import typer
 
 from mailtailor.cli.client import ApiKey, Client, Refused, Url, UserOption, path
-from mailtailor.cli.output import AsJson, note, print_json, print_table, progress_bar, verdict
+from mailtailor.cli.output import (
+    AsJson,
+    note_base_model,
+    print_json,
+    print_table,
+    progress_bar,
+    verdict,
+)
 from mailtailor.cli.sending import STANDARD_INPUT, part_for
 from mailtailor.errors import Exit
 
@@ -48,8 +55,7 @@ def classify(
         print_json({"items": items})
     else:
         print_table(("Score", "Verdict", "Message", "Why"), map(_row, items))
-        if any(item.get("model") == "base" for item in items):
-            note(f"{user} has no model yet, so these are the base model's scores.")
+        note_base_model(user, items)
     if check and any(item.get("verdict") == "spam" for item in items):
         raise typer.Exit(Exit.SPAM)
     if any("error" in item for item in items):
@@ -61,7 +67,7 @@ def _row(item: dict[str, Any]) -> tuple[object, ...]:
         return None, "error", item["source"], item["error"]
     terms = [term for term in item["explanation"] or [] if term["kind"] == "word"]
     why = [] if item["reason"] == "model" else [f"({item['reason']})"]
-    why += (f"{term['word']} {term['weight']:+.2f}" for term in terms[:WORDS_SHOWN])
+    why += (f"{term['word']} {term['weight']:+.3f}" for term in terms[:WORDS_SHOWN])
     shown = verdict(item["watched_verdict"] or item["verdict"])
     if item["watched_verdict"]:
         shown.append(" (watch-only)")

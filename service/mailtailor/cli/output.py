@@ -1,8 +1,8 @@
 """What commands print. Results go to standard output, everything else to standard error."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Annotated
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any
 
 import typer
 from rich import box
@@ -33,6 +33,15 @@ def say(message: str) -> None:
 
 def note(message: str) -> None:
     err.print(safe(message), soft_wrap=True)
+
+
+def note_base_model(user: str, items: Iterable[Mapping[str, Any]]) -> None:
+    """If it gave these scores, say why: the user has no model, or theirs falls back to it."""
+    versions = {item["model_version"] for item in items if item.get("model") == "base"}
+    if any(versions):
+        note(f"These are the base model's scores. `mailtailor users models {user}` says why.")
+    elif versions:
+        note(f"These are the base model's scores, as {user} has no model yet.")
 
 
 def complain(message: str) -> None:

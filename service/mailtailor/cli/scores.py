@@ -54,8 +54,7 @@ def scores(
     print_table(headers[:shown], [row[:shown] for row in rows], elastic=("From", "Subject"))
     if len(found) > len(items):
         note("There are more: --limit 0 shows all.")
-    if any(m["model"] == "base" for m in items):
-        note("These are the base model's scores. `mailtailor train` makes the user's own.")
+    output.note_base_model(user, items)
 
 
 def label(
