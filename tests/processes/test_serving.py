@@ -1,12 +1,17 @@
 """`serve --processes`: whichever process answers, it is one server."""
 
+import errno
 import os
 import signal
 import socket
 from pathlib import Path
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from mailtailor.cli.serving import serve
+from mailtailor.errors import Failure
+from mailtailor.processes.forking import ForkServer
 from tests.support.deliveries import ONE, deliver, listed
 from tests.support.made_up import about
 from tests.support.processes import frozen, is_alive, one_api_each, pids
@@ -85,3 +90,15 @@ def test_no_process_outlives_the_first(tmp_path):
             assert not listens(server.port)
             if ending != "lose the fork server":
                 server.start()
+
+
+def test_a_system_that_cannot_fork_is_told_so(monkeypatch):
+    def refuse():
+        raise OSError(errno.EAGAIN, "Too many processes")
+
+    monkeypatch.setattr(os, "fork", refuse)
+    with pytest.raises(Failure, match="cannot start a process: Too many"):
+        ForkServer().start(print, without=[])
+    monkeypatch.delattr(os, "fork")
+    with pytest.raises(Failure, match="WSL"):
+        serve()

@@ -1,5 +1,6 @@
 """Commands that run on the server's side. Their imports wait, to keep --help quick."""
 
+import os
 import socket
 import sys
 from contextlib import suppress
@@ -62,6 +63,8 @@ def serve(
     processes: Processes = 1,
 ) -> None:
     """Run the API, the console and, without a broker, the worker."""
+    if not hasattr(os, "fork"):
+        raise Failure("The server needs a system with fork(). On Windows, use WSL or Docker.")
     from mailtailor import server
     from mailtailor.spamd.listener import SpamdOptions
     from mailtailor.startup import prepare_apart

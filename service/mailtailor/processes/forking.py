@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection, wait
 from threading import Thread
 from typing import NamedTuple, NoReturn
 
+from mailtailor.errors import Failure
 from mailtailor.logs import crash
 
 MOST_SOCKETS = 4
@@ -47,7 +48,11 @@ class ForkServer:
         self.lifeline, self._their_lifeline = socket.socketpair()
 
     def start(self, main: Main, without: Sequence[socket.socket]) -> None:
-        if os.fork() == 0:
+        try:
+            is_child = os.fork() == 0
+        except OSError as error:
+            raise Failure(f"The server cannot start a process: {error.strerror}.") from error
+        if is_child:
             for unwanted in (self.lifeline, *without):
                 unwanted.close()
             _exit_after(lambda: self._serve(main))
