@@ -45,7 +45,10 @@ def bags_of(messages: Sequence[Terms]) -> list[Bag]:
     starts, hashes = hash_words(b"\0".join(passages))
     firsts = starts.searchsorted([0, *accumulate(len(passage) + 1 for passage in passages)])
     hashes |= np.array(passage_keys, np.int64).repeat(firsts[1:] - firsts[:-1])
-    keys, counts = _tally(np.concatenate((hashes, np.array(name_keys, np.int64))))
+    keys = np.concatenate((hashes, np.array(name_keys, np.int64)))
+    keys.sort()
+    keys, lengths = runs(keys)
+    counts = np.minimum(lengths, MAX_COUNT).astype(np.uint8)
 
     bounds = keys.searchsorted(np.arange(len(messages) + 1) << FEATURE_BITS).tolist()
     features = keys & ((1 << FEATURE_BITS) - 1)
@@ -97,10 +100,10 @@ def _mixed(lanes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return lanes
 
 
-def _tally(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    """`np.unique` with counts, sorting in place and at half its fixed cost."""
-    keys.sort()
-    is_edge = np.ones(len(keys) + 1, bool)
+def runs(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    """`np.unique` with counts, for keys that are sorted, and at half its fixed cost."""
+    is_edge = np.empty(len(keys) + 1, bool)
+    is_edge[0] = is_edge[-1] = True
     np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
     edges = is_edge.nonzero()[0]
-    return keys[edges[:-1]], np.minimum(edges[1:] - edges[:-1], MAX_COUNT).astype(np.uint8)
+    return keys[edges[:-1]], edges[1:] - edges[:-1]

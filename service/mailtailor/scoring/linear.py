@@ -7,26 +7,37 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mailtailor.features.document import Bag
+from mailtailor.features.document import FEATURE_BITS, Bag
+from mailtailor.features.hashing import runs
 from tpn2.adaptive import familiarity
+
+NUMBERS = ("intercept", "unknown_scale", "padding")  # of a `Linear`, in order
+
+_ROW_BITS = 63 - FEATURE_BITS
 
 
 class Batch(NamedTuple):
-    """The features of several messages, end to end."""
+    """Which features several messages have. Each is looked up once, however many have it."""
 
-    features: NDArray[np.int64]
-    rows: NDArray[np.intp]  # the message of each
+    features: NDArray[np.int64]  # sorted and distinct
+    counts: NDArray[np.intp] | None  # how many have each; none if there is only one message
+    rows: NDArray[np.int64]  # the messages that have the first, then the second, and so on
     size: int
 
     @classmethod
     def of(cls, bags: Sequence[Bag]) -> Self:
-        features = np.concatenate([np.empty(0, np.int64), *(bag.features for bag in bags)])
-        return cls(
-            features, np.arange(len(bags)).repeat([len(b.features) for b in bags]), len(bags)
-        )
+        if len(bags) == 1:
+            return cls(bags[0].features, None, np.zeros(len(bags[0].features), np.int64), 1)
+        keys = np.concatenate([np.empty(0, np.int64), *(bag.features for bag in bags)]) << _ROW_BITS
+        keys |= np.arange(len(bags)).repeat([len(bag.features) for bag in bags])
+        keys.sort()
+        features, counts = runs(keys >> _ROW_BITS)
+        return cls(features, counts, keys & ((1 << _ROW_BITS) - 1), len(bags))
 
-    def sums(self, values: NDArray[np.generic] | None) -> NDArray[np.float64]:
-        return np.asarray(np.bincount(self.rows, values, self.size))
+    def sums(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
+        """For each message, over its features."""
+        spread = values if self.counts is None else values.repeat(self.counts)
+        return np.asarray(np.bincount(self.rows, spread, self.size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +61,7 @@ class Linear:
         lengths = np.sqrt(batch.sums(scales * scales) + self.padding)
         margins = batch.sums(weights * scales) / np.maximum(lengths, 1e-30) + self.intercept
         if self.shrinks_unknown:
-            margins *= familiarity(batch.sums(scales > 0), batch.sums(None))
+            margins *= familiarity(batch.sums(scales > 0), batch.sums(np.ones(len(scales))))
         return margins
 
     def terms(self, bag: Bag) -> NDArray[np.float64]:

@@ -1,31 +1,31 @@
-"""A model as it is stored: named arrays in an npz file. Released formats must stay readable.
+"""A model as it is stored. Released formats must stay readable.
 
-Format 1 is one linear model. Format 2 has a `kind`: "linear"; "adapted", which needs its base
-model; or "base", which only says that the base model serves.
+Format 1 is one linear model, as named arrays in an npz file. So is format 2, with a `kind`:
+"linear", or "base", which only says that the base model serves. An adapted model needs its base
+model, and is laid out as `compact` describes.
 """
 
 import io
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mailtailor.features.planes import from_planes, to_planes
-from mailtailor.scoring.linear import Linear
+from mailtailor.scoring import compact
+from mailtailor.scoring.linear import NUMBERS, Linear
 from mailtailor.scoring.model import AdaptedModel, LinearModel, Model, Thresholds
 
 FORMAT = 2
 MANTISSA_BITS = 4  # errors of 3% in single weights cancel out over a message's words
 
-_NUMBERS = ("intercept", "unknown_scale", "padding")
-
 Arrays = Mapping[str, Any]
 
 
 def rounded(values: NDArray[Any]) -> NDArray[np.float32]:
-    """With so few bits that they compress to about a byte each."""
+    """With so few bits that a model has only some hundred different ones."""
     mantissas, exponents = np.frexp(values)
     steps = 2 << MANTISSA_BITS
     return np.asarray(np.ldexp(np.rint(mantissas * steps) / steps, exponents), np.float32)
@@ -37,14 +37,13 @@ def base_to_bytes(model: LinearModel) -> bytes:
 
 def to_bytes(model: Model) -> bytes:
     """A user's model."""
-    arrays: dict[str, Any] = asdict(model.thresholds)
     if isinstance(model, AdaptedModel):
-        arrays |= {"kind": "adapted", "leak": model.leak, "unsure_width": model.unsure_width}
-        arrays |= _packed("personal_", model.personal) | _packed("correction_", model.correction)
-    elif model.is_base:
-        arrays = {"kind": "base"}
-    else:
-        arrays |= {"kind": "linear", **_packed("", model.linear)}
+        facts = {name: np.asarray(value).tolist() for name, value in vars(model.thresholds).items()}
+        facts |= {"format": FORMAT, "leak": model.leak, "unsure_width": model.unsure_width}
+        return compact.to_bytes(facts, {"personal": model.personal, "correction": model.correction})
+    arrays: dict[str, Any] = {"kind": "base"}
+    if not model.is_base:
+        arrays = {"kind": "linear", **vars(model.thresholds), **_packed(model.linear)}
     file = io.BytesIO()
     np.savez_compressed(file, format=FORMAT, **arrays)
     return file.getvalue()
@@ -56,16 +55,13 @@ def base_from_bytes(blob: bytes) -> LinearModel:
 
 def from_bytes(blob: bytes, base: Callable[[], LinearModel]) -> Model:
     """A user's model. `base` is called only if it needs its base model."""
+    if blob.startswith(compact.MAGIC):
+        try:
+            return _adapted_model(*compact.from_bytes(blob), base().linear)
+        except (OverflowError, RecursionError) as error:  # JSON has no limits
+            raise ValueError("the model is damaged") from error
     arrays = _read(blob)
-    match arrays.get("kind"):
-        case "base":
-            return base()
-        case "adapted":
-            parts = _unpacked("personal_", arrays), _unpacked("correction_", arrays), base().linear
-            numbers = float(arrays["leak"]), float(arrays["unsure_width"])
-            return AdaptedModel(*parts, *numbers, _thresholds(arrays))
-        case _:
-            return _linear_model(arrays)
+    return base() if arrays.get("kind") == "base" else _linear_model(arrays)
 
 
 def is_outdated(model: Model) -> bool:
@@ -80,7 +76,7 @@ def check(model: Model) -> None:
     else:
         parts, numbers = [model.linear], []
     losses, margins = model.thresholds.ham_losses, model.thresholds.ham_margins
-    numbers += [model.thresholds.ham_below, *(getattr(p, n) for p in parts for n in _NUMBERS)]
+    numbers += [model.thresholds.ham_below, *(getattr(p, n) for p in parts for n in NUMBERS)]
     if not (
         all(
             p.features.shape == p.weights.shape == p.scales.shape == (p.scales.size,) for p in parts
@@ -96,14 +92,24 @@ def check(model: Model) -> None:
 
 def _read(blob: bytes) -> Arrays:
     with np.load(io.BytesIO(blob), allow_pickle=False) as stored:
-        if stored["format"] not in (1, FORMAT):
-            raise ValueError(f"model format {stored['format']} needs a newer mailtailor")
+        _require_known(stored["format"])
         return {name: stored[name][()] for name in stored}
+
+
+def _require_known(number: int) -> None:
+    if number not in (1, FORMAT):
+        raise ValueError(f"model format {number} needs a newer mailtailor")
+
+
+def _adapted_model(facts: Arrays, parts: Mapping[str, Linear], base: Linear) -> AdaptedModel:
+    _require_known(facts["format"])
+    numbers = float(facts["leak"]), float(facts["unsure_width"])
+    return AdaptedModel(parts["personal"], parts["correction"], base, *numbers, _thresholds(facts))
 
 
 def _linear_model(arrays: Arrays) -> LinearModel:
     if arrays["format"] == FORMAT:
-        return LinearModel(_unpacked("", arrays), _thresholds(arrays))
+        return LinearModel(_unpacked(arrays), _thresholds(arrays))
     linear = Linear(
         np.cumsum(arrays["features"]),
         arrays["weights"],
@@ -116,24 +122,25 @@ def _linear_model(arrays: Arrays) -> LinearModel:
 
 
 def _thresholds(arrays: Arrays) -> Thresholds:
-    return Thresholds(float(arrays["ham_below"]), arrays["ham_losses"], arrays["ham_margins"])
+    losses, margins = (np.array(arrays[name], float) for name in ("ham_losses", "ham_margins"))
+    return Thresholds(float(arrays["ham_below"]), losses, margins)
 
 
-def _packed(prefix: str, linear: Linear) -> dict[str, Any]:
+def _packed(linear: Linear) -> dict[str, Any]:
     return {
-        f"{prefix}gaps": to_planes(np.diff(linear.features, prepend=0).astype("<i8")),
-        f"{prefix}weights": to_planes(linear.weights.astype("<f4")),
-        f"{prefix}scales": to_planes(linear.scales.astype("<f4")),
-        f"{prefix}numbers": [getattr(linear, name) for name in _NUMBERS],
+        "gaps": to_planes(np.diff(linear.features, prepend=0).astype("<i8")),
+        "weights": to_planes(linear.weights.astype("<f4")),
+        "scales": to_planes(linear.scales.astype("<f4")),
+        "numbers": [getattr(linear, name) for name in NUMBERS],
     }
 
 
-def _unpacked(prefix: str, arrays: Arrays) -> Linear:
-    intercept, unknown_scale, padding = map(float, arrays[f"{prefix}numbers"])
+def _unpacked(arrays: Arrays) -> Linear:
+    intercept, unknown_scale, padding = map(float, arrays["numbers"])
     return Linear(
-        from_planes(arrays[f"{prefix}gaps"], "<i8").cumsum(),
-        from_planes(arrays[f"{prefix}weights"], "<f4"),
-        from_planes(arrays[f"{prefix}scales"], "<f4"),
+        from_planes(arrays["gaps"], "<i8").cumsum(),
+        from_planes(arrays["weights"], "<f4"),
+        from_planes(arrays["scales"], "<f4"),
         intercept,
         unknown_scale,
         padding,
