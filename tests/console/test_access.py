@@ -1,5 +1,7 @@
 """Every route of the console, with every kind of visitor."""
 
+import re
+
 import pytest
 
 from mailtailor.console.app import VIEWS
@@ -67,7 +69,7 @@ def test_a_users_key_shows_nothing_of_another(trained, answers):
 def test_a_user_has_all_of_their_own_pages_but_not_their_names(trained, answers):
     found = answers(signed_in(trained, new_key(trained, user="alice")["key"]))
     assert with_status(found, 403) - OPEN == ADMINS_ONLY
-    assert not any("bob" in response.text for response in found.values())
+    assert not any(re.search(r"\bbob\b", response.text) for response in found.values())
 
 
 def test_a_user_cancels_only_their_part_of_a_job(trained):
@@ -99,7 +101,7 @@ def test_no_change_is_taken_from_another_site(trained, answers):
         assert {name for name in found if "own pages" in found[name].text} == CHANGES
         assert with_status(found, 403) == CHANGES
     # All that a browser says over plain HTTP.
-    assert http.post("/trainings", headers={"Origin": "http://testserver"}).status_code == 303
+    assert http.post("/trainings", headers={"Origin": "http://testserver"}).status_code == 200
 
 
 def test_every_page_has_a_strict_policy_and_is_not_cached(trained, answers):
@@ -120,6 +122,7 @@ def test_signing_in_leads_back_but_never_elsewhere(api):
     asked = visitor(api).get("/users/a%3Fb@example.org/review")
     assert asked.headers["location"] == "/sign-in?next=%2Fusers%2Fa%253Fb%40example.org%2Freview"
     assert after_sign_in("/users/a%3Fb@example.org/review") == "/users/a%3Fb@example.org/review"
+    assert after_sign_in("/users/al?search=a+b&sort=-score") == "/users/al?search=a+b&sort=-score"
     for elsewhere in ("https://x.invalid", "//x.invalid", "/\\x.invalid", "/\t/x.invalid"):
         assert after_sign_in(elsewhere) == "/"
 
@@ -131,3 +134,5 @@ def test_the_console_stays_out_of_the_api(api):
     assert "no page" in words_on(api.http.get("/nothing", headers=browser), 404)
     api.problem(404, "GET", "/v1/nothing", headers=browser)
     api.problem(404, "GET", "/nothing")
+    assert "no page" in words_on(api.http.get("/users/alice/names", headers=browser), 404)
+    assert api.http.get("/users/alice/names").headers["allow"] == "POST"

@@ -1,12 +1,12 @@
 """The whole journey, in Debian's Chromium against a real server."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.support.browser import NAME, drop, open_tab, press, sign_in
 from tests.support.console import new_key
 from tests.support.made_up import about, message
 from tests.support.programs import PATIENCE_SECONDS, eventually
@@ -15,20 +15,14 @@ from tests.support.server import Server
 pytestmark = pytest.mark.servers
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-NAME = "console.test"
 ALICE = "alice@example.org"
+SCORES = re.compile(r"/users/alice@example\.org\?sort=-score")
 TABS = ("Review", "Try a message", "Evaluation", "Models", "Settings", "Messages")
+CUT_OFF = """all => all
+    .filter(e => e.scrollWidth > e.clientWidth + 1 && !e.matches(".tick")
+        || e.getBoundingClientRect().right > e.closest(".card")?.getBoundingClientRect().right)
+    .map(e => e.outerHTML)"""
 MARKUP = "\"'><img id=intruder src=x onerror=alert(1)><script>alert(2)<!--{{7*7}}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=1000 * PATIENCE_SECONDS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=[f"--host-resolver-rules=MAP {NAME} 127.0.0.1", "--no-proxy-server"],
-        )
 
 
 @pytest.fixture(scope="module")
@@ -36,50 +30,6 @@ def site(tmp_path_factory):
     """A server with no users, as after `make run`. Only the first visit needs it to be so."""
     with Server(tmp_path_factory.mktemp("site")) as running:
         yield running
-
-
-@pytest.fixture
-def page(browser, site):
-    """Fails the test on a script's error, a dialog, a breach of the policy or a foreign request."""
-    context, faults = browser.new_context(base_url=site.url), []
-    context.set_default_timeout(1000 * PATIENCE_SECONDS)
-    page = context.new_page()
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-    page.on("request", lambda r: r.url.startswith((site.url, "file:")) or faults.append(r.url))
-    yield page
-    context.close()
-    assert faults == []
-    assert "request.crashed" not in site.log()
-
-
-def sign_in(page, key, path="/"):
-    page.goto(path)
-    page.get_by_label("API key").fill(key)
-    press(page, "Sign in")
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-
-
-def press(page, button):
-    page.get_by_role("button", name=button, exact=True).click()
-
-
-def open_tab(page, name):
-    tab = page.locator(".tabs").get_by_role("link", name=name)
-    tab.click()
-    expect(tab).to_have_attribute("aria-current", "page")
-    page.wait_for_load_state()
-
-
-def drop(page, file):
-    """A drag from the desktop, which Playwright has no call for."""
-    box = page.locator(".drop").bounding_box()
-    place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-    data = {"items": [], "files": [str(file)], "dragOperationsMask": 1}
-    session = page.context.new_cdp_session(page)
-    for step in ("dragEnter", "dragOver", "drop"):
-        session.send("Input.dispatchDragEvent", {"type": step, "data": data} | place)
 
 
 def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path):
@@ -102,21 +52,28 @@ def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path
     expect(page.get_by_role("progressbar", name="Training")).to_be_visible()
     expect(page.locator("#receipt")).to_contain_text("0 skipped")
     eventually(lambda: page.title() and held)[0].continue_()  # a call lets Playwright see events
-    page.wait_for_url(f"/users/{ALICE}")
+    page.wait_for_url(SCORES)
+    expect(page.locator("#receipt")).to_contain_text("0 skipped")
+    expect(page.locator("tbody .verdict").first).to_have_text("spam")
     expect(page.locator(".stats")).to_contain_text("version 1")
     expect(page.locator(".threshold")).to_have_count(2)
 
     page.get_by_label("Verdict").select_option("spam")
     page.wait_for_url(re.compile("verdict=spam"))
-    spam = site.api.scores(ALICE, verdict="spam", sort="-date", limit=50)
+    spam = site.api.scores(ALICE, verdict="spam", sort="-score", limit=50)
     expect(page.locator(".subject")).to_have_text([m["subject"] or "(no subject)" for m in spam])
 
     open_tab(page, "Try a message")
-    drop(page, EXAMPLES / "spam.eml")
+    drop(page, EXAMPLES / "spam.eml", "textarea")
     (scored,) = site.api.classify(ALICE, [(EXAMPLES / "spam.eml").read_bytes()], explain=True)
     for score in (scored["score"], scored["base_score"]):
         expect(page.locator("#verdict")).to_contain_text(f"{score:.3f}")
     expect(page.locator(".letter mark.spam").first).to_be_visible()
+    page.get_by_label("The message").fill("Lunch on Friday?")
+    press(page, "Check it")
+    expect(page.locator(".letter")).to_have_text("Lunch on Friday?")
+    page.go_back()
+    expect(page.locator("#verdict")).to_contain_text(f"{scored['score']:.3f}")
 
     open_tab(page, "Evaluation")
     page.get_by_label("A CSV file").set_input_files(EXAMPLES / "labels.csv")
@@ -124,10 +81,13 @@ def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path
     check_evaluation(page)
 
     open_tab(page, "Models")
+    page.go_back()
+    check_evaluation(page)
+    page.go_forward()
     expect(page.locator(".stages li").first).to_be_visible()
     page.get_by_label("Method").select_option("svm")
     press(page, "Train")
-    page.wait_for_url(f"/users/{ALICE}")
+    page.wait_for_url(SCORES)
     open_tab(page, "Models")
     press(page, "Roll back")
     expect(page.get_by_role("row", name="Version 1")).to_contain_text("live")
@@ -158,7 +118,7 @@ def check_evaluation(page):
     spam, ham = str(truth.count(",spam")), str(truth.count(",ham"))
     expect(page.locator(".roc polyline")).to_have_count(2)
     page.wait_for_load_state()
-    page.get_by_role("slider").press("Home")
+    page.get_by_role("slider", name="Spam threshold").press("Home")
     expect(page.locator(".confusion output")).to_have_text([spam, "0", ham, "0"])
     page.get_by_role("slider").press("End")
     expect(page.locator(".confusion output")).to_have_text(["0", spam, "0", ham])
@@ -196,7 +156,8 @@ def test_labelling_by_key_and_by_click_until_the_key_is_revoked(page, site):
     page.context.set_offline(False)
     site.api.ok("DELETE", f"/v1/keys/{key['id']}")
     rows.first.get_by_role("button", name="Spam").click()
-    expect(page.get_by_label("API key")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("Your session has ended")
+    expect(page.locator("[name=next]")).to_have_value("/users/bob/review")
     assert site.api.ok("GET", "/v1/users/bob")["labels"] == 2
 
 
@@ -223,9 +184,10 @@ def test_markup_stays_text_on_every_page_and_all_fit_a_phone(page, site):
 
     def check():
         assert page.locator("#intruder, main script, main img, main b").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        assert page.locator("button, .button, td").evaluate_all(CUT_OFF) == []
 
-    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_viewport_size({"width": 320, "height": 740})
     sign_in(page, site.key, "/upload")
     page.wait_for_load_state()
     files = [{"name": MARKUP, "mimeType": "", "buffer": raw} for raw in (hostile, nameless, b"x")]

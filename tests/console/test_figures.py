@@ -4,28 +4,47 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mailtailor.console.charts import Column, bar_chart
 from mailtailor.console.highlights import LEVELS, highlight
-from mailtailor.console.histogram import Bar, histogram_of
+from mailtailor.console.histogram import histogram_of
 from mailtailor.profiles.summaries import Thresholds
+from mailtailor.reports.spamminess import spamminess
+from mailtailor.scoring.scorers import score_of
 
-THRESHOLDS = Thresholds(ham_below=0.5, spam_above=0.71, max_ham_lost=0.005)
-
-
-def test_a_threshold_splits_the_bin_that_it_runs_through():
-    histogram = histogram_of([0.01, 0.5, 0.705, 0.71, 0.715], THRESHOLDS)
-    assert histogram.totals == {"ham": 1, "unsure": 3, "spam": 1}
-    assert histogram.bars[-2:] == [
-        Bar("unsure", pytest.approx(0.7), count=2, beneath=0),
-        Bar("spam", pytest.approx(0.7), count=1, beneath=2),
-    ]
-    assert histogram.top == 4
+THRESHOLDS = Thresholds(score_of(0), score_of(0.25), max_ham_lost=0.005)
 
 
-@given(st.lists(st.floats(0, 1)))
-def test_every_score_is_in_one_bar_and_no_bar_leaves_the_chart(scores):
-    histogram = histogram_of(scores, THRESHOLDS)
-    assert sum(bar.count for bar in histogram.bars) == len(scores)
-    assert all(bar.beneath + bar.count <= histogram.top for bar in histogram.bars)
+@pytest.mark.parametrize(
+    ("margin", "threshold", "shown"),
+    [(0.4, 0.25, 15), (0.4, 0.9, -50), (-1, 0.25, -125), (0.2501, 0.25, 1), (0.25, 0.25, 0)],
+)
+def test_spamminess_is_above_zero_for_spam_alone(margin, threshold, shown):
+    assert spamminess(score_of(margin), score_of(threshold)) == shown
+
+
+def test_the_histogram_stacks_verdicts_and_draws_a_labelled_message_by_its_words():
+    margins = [-0.95, 0.1, 0.25, 0.2501, 0.3, 0.3 - 1000]
+    histogram = histogram_of([score_of(margin) for margin in margins], THRESHOLDS)
+    assert histogram.totals == {"ham": 2, "unsure": 2, "spam": 2}
+    *_, below, ham, spam = histogram.chart.bars
+    assert (below.tone, ham.tone, spam.tone) == ("unsure", "ham", "spam")
+    assert spam.title == "+1 to +5: 1 ham, 2 spam"
+    assert below.x + below.width < histogram.spam_above < spam.x == ham.x
+    assert (ham.y, spam.y, histogram.chart.top) == (0.75, 0.25, 4)
+
+
+@given(st.lists(st.floats(-400, 400)))
+def test_every_score_is_counted_once_and_no_bar_leaves_the_chart(margins):
+    histogram = histogram_of([score_of(margin) for margin in margins], THRESHOLDS)
+    assert sum(histogram.totals.values()) == len(margins)
+    assert all(0 <= b.x < b.x + b.width <= 1 and b.y >= 0 for b in histogram.chart.bars)
+    assert 0 < histogram.ham_below <= histogram.spam_above < 1
+
+
+def test_one_message_shows_beside_thousands():
+    few, many = bar_chart([Column("a", {"ham": 1}), Column("b", {"ham": 9000})], []).bars
+    assert few.height > 0.01
+    assert many.height == 1
 
 
 @pytest.mark.parametrize(

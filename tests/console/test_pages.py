@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.console import ids_on, link_on, signed_in, words_on
+from tests.support.console import attribute_on, ids_on, link_on, signed_in, words_on
 from tests.support.made_up import about, mbox, message
 
 TABS = ("", "/review", "/try", "/evaluation", "/models", "/settings")
@@ -69,6 +69,14 @@ def test_pages_of_messages_lead_on_and_back_within_the_filter(trained, http):
     for before, page in pairwise(pages):
         assert ids_on(http.get(f"/users/alice{link_on(page, 'prev')}")) == ids_on(before)
     assert f"{len(expected)} ham" in words_on(pages[0])
+    assert f"Search {len(expected)} messages" in words_on(pages[1])
+
+
+def test_a_search_finds_and_shows_a_senders_name(trained, http):
+    trained.upload("alice", [message("Hi", sender="Millbrook Bank <no-reply@mb.example>")])
+    said = words_on(http.get("/users/alice?search=BANK+millbrook"))
+    assert "Search 1 message " in said
+    assert "no-reply@mb.example · Millbrook Bank" in said
 
 
 def test_the_review_queue_starts_with_the_least_sure_and_drops_the_labelled(trained, http):
@@ -86,6 +94,40 @@ def test_a_label_comes_back_with_the_near_copies_that_it_rules(trained, http):
     form = {"id": shown[0], "shown": shown, "label": "spam"}
     assert "spam near copy" in words_on(http.post("/users/bob/labels", data=form))
     assert "near copy" not in words_on(http.post("/users/bob/labels", data=form | {"label": ""}))
+
+
+def test_several_labels_are_set_together_or_not_at_all(trained, http):
+    shown = ids_on(http.get("/users/alice"))
+
+    def labels_after(status, **form):
+        words_on(http.post("/users/alice/labels", data=form | {"shown": shown}), status)
+        labelled = {m["id"]: m["label"] for m in trained.scores("alice") if m["label"]}
+        assert trained.ok("GET", "/v1/users/alice")["labels"] == len(labelled)
+        return labelled
+
+    assert labels_after(200, id=shown[0], label="ham") == {shown[0]: "ham"}
+    assert labels_after(404, id=[*shown[:3], "gone"], label="spam") == {shown[0]: "ham"}
+    assert labels_after(200, id=shown[:3], label="spam") == dict.fromkeys(shown[:3], "spam")
+    assert labels_after(200, id=shown[1:]) == {shown[0]: "spam"}
+
+
+def test_a_first_training_and_its_uploads_counts_outlast_a_reload(trained, http):
+    sent = http.post("/upload?user=carol", files={"files": mbox(about("garden", count=3))})
+    address = attribute_on(sent, "data-address")
+    assert "Added 3 messages" in words_on(http.get(address))
+    assert "Waiting for a worker" in words_on(http.get(address))
+    for tab in TABS:
+        said = words_on(http.get(f"/users/carol{tab}"))
+        assert "is being trained" in said
+        assert "Train one" not in said
+        assert "Train a personal" not in said
+    notice = attribute_on(http.get("/users/carol"), "data-poll")
+    trained.work()
+    assert "The new filter is ready" in words_on(http.get(notice))
+    scores = http.get(attribute_on(http.get(address), "data-arrive"))
+    assert "Added 3 messages" in words_on(scores)
+    assert "is being trained" not in words_on(scores)
+    assert ids_on(scores) == [m["id"] for m in trained.scores("carol", sort="-score")]
 
 
 def test_jobs_show_their_errors_and_users_their_warnings(trained, http):
@@ -106,7 +148,7 @@ def test_jobs_show_their_errors_and_users_their_warnings(trained, http):
 
 def test_settings(trained, http):
     def saved(**form):
-        assert http.post("/users/alice/settings", data=form).status_code == 303
+        assert words_on(http.post("/users/alice/settings", data=form)) == "Saved."
         user = trained.ok("GET", "/v1/users/alice")
         return user["max_ham_lost"], user["in_pool"]
 
@@ -115,6 +157,8 @@ def test_settings(trained, http):
     assert saved(percent_lost="", in_pool="on") == (None, True)
     taken = http.post("/users/alice/names", data={"name": "alice", "aliases": "al\r\nbob"})
     assert "belongs to the user 'bob'" in words_on(taken, 409)
+    http.post("/users/alice/names", data={"name": "alice", "aliases": "a@x.example, b@x.example"})
+    assert trained.ok("GET", "/v1/users/alice")["aliases"] == ["a@x.example", "b@x.example"]
     renamed = http.post("/users/alice/names", data={"name": "A?#%é", "aliases": "al\r\n\r\n"})
     assert "a?#%é Add mail" in words_on(http.get(renamed.headers["location"]))
     kept = http.post("/users/al/delete", data={"confirmation": "bob"})
@@ -156,7 +200,7 @@ def test_a_verdict_by_sender_is_put_in_words(trained, http):
     assert "denied sender" in words_on(http.get("/users/alice?search=shop.example"))
     tried = words_on(http.post("/users/alice/try", files={"files": mail}))
     assert "decided by a rule that denies this sender" in tried
-    assert "Who sent it" in tried
+    assert "model, overruled" in tried
 
 
 def test_bad_requests_get_a_page_that_names_the_cause(http):

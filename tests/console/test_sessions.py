@@ -103,3 +103,17 @@ def test_the_cookie_is_hidden_from_scripts_and_secure_behind_tls(api):
     plain = attributes("http://testserver")
     assert plain == {"HttpOnly", "Path=/", "SameSite=lax"}
     assert attributes("https://testserver") == plain | {"Secure"}
+
+
+def test_an_ended_session_says_so_and_remembers_the_page(api):
+    page = "/users/alice?search=bank"
+    http = visitor(api)
+    assert "has ended" not in words_on(http.get(page, follow_redirects=True))
+    http.cookies.set(COOKIE, "of an ended session")
+    for asked in (
+        http.get(page),
+        http.post("/users/alice/labels", headers={"Referer": f"http://testserver{page}"}),
+    ):
+        signing_in = http.get(asked.headers["location"])
+        assert "Your session has ended" in words_on(signing_in)
+        assert f'name="next" value="{page}"' in signing_in.text

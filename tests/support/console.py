@@ -39,3 +39,7 @@ def ids_on(response):
 def link_on(response, rel):
     found = re.search(rf'rel="{rel}" href="([^"]+)"', response.text)
     return found and unescape(found[1])
+
+
+def attribute_on(response, name):
+    return unescape(re.search(rf' {name}="([^"]+)"', response.text)[1])

@@ -1,5 +1,6 @@
 """What every request to the console passes, before a byte of its body is read."""
 
+import re
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -18,6 +19,8 @@ from mailtailor.web.catching_up import users_turn
 from mailtailor.web.problems import told_of
 
 COOKIE = "mailtailor_session"
+
+_ORIGIN = re.compile(r"^https?://[^/]*")
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -42,7 +45,7 @@ class OpenRoute(APIRoute):
                 return error_page(request, error.status_code, error.detail)
             except RequestValidationError as error:
                 fault = error.errors()[0]
-                return error_page(request, 422, f"{fault['loc'][-1]}: {fault['msg']}.")
+                return error_page(request, 422, f"{fault['loc'][1]}: {fault['msg']}.")
 
         return guarded
 
@@ -59,13 +62,22 @@ class SignedInRoute(OpenRoute):
             request.state.key = key
             actor.set(f"key:{key.id}")
             return None
-        path = request.scope["raw_path"].decode("latin-1")
-        comes_back = request.method == "GET" and path != "/"
-        return redirect(link("sign-in", next=path if comes_back else None))
+        had_session = token or request.method != "GET"
+        return redirect(link("sign-in", next=_page_of(request), done=had_session and "ended"))
 
 
 def error_page(request: Request, status: int, detail: str) -> Response:
     return page(request, "error.html", status, title=wording.failure(status), error=detail)
+
+
+def _page_of(request: Request) -> str | None:
+    """Where to come back to after signing in: the page asked for, or the one with the form."""
+    if request.method == "GET":
+        path, query = (request.scope[p].decode("latin-1") for p in ("raw_path", "query_string"))
+    else:
+        path, _, query = _ORIGIN.sub("", request.headers.get("referer", "")).partition("?")
+    address = f"{path}?{query}" if query else path
+    return None if address == "/" else address
 
 
 def _is_from_own_page(request: Request) -> bool:

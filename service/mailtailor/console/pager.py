@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from fastapi import Depends, Query, Request
 
 REMEMBERED = 20  # pages to go back through; an address has to stay short
+NO_FILTERS = ("page", "after", "done", "receipt")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ async def _pager(
     after: Annotated[tuple[str, ...], Query()] = (),
 ) -> Pager:
     given = request.query_params.multi_items()
-    filters = [(name, value) for name, value in given if name not in ("page", "after", "done")]
+    filters = [(name, value) for name, value in given if name not in NO_FILTERS]
     return Pager(page, list(after), filters)
 
 

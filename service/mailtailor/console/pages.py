@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from mailtailor import __version__
 from mailtailor.console import assets, wording
+from mailtailor.reports import spamminess
 from mailtailor.reports.rendering import templates_of
 
 POLICY = (
@@ -30,6 +31,7 @@ def link(*steps: object, **query: object) -> str:
 
 _TEMPLATES = templates_of("mailtailor.console")
 _TEMPLATES.globals |= {"link": link, "asset": assets.address_of, "version": __version__}
+_TEMPLATES.globals |= {"SCALE": spamminess.SCALE}
 _TEMPLATES.filters |= {"age": wording.age, "stage": wording.stage, "size": wording.size}
 _TEMPLATES.filters |= {"reason": wording.reason, "decided_by": wording.decided_by}
 
@@ -40,8 +42,14 @@ def page(request: Request, template: str, status: int = 200, **values: object) -
         "notice": wording.NOTICES.get(request.query_params.get("done", "")),
         "error": None,
         "profile": None,
+        "training": None,
     }
     return HTMLResponse(_TEMPLATES.get_template(template).render(usual | values), status, HEADERS)
+
+
+def done(request: Request, notice: str) -> Response:
+    """For a form whose page stays. The page shows the notice, and brings itself up to date."""
+    return page(request, "done.html", notice=notice)
 
 
 def redirect(address: str) -> Response:

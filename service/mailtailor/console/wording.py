@@ -8,8 +8,8 @@ from mailtailor.reports.rendering import counted
 
 # A redirect names one of these, so that no address can put words of its own on a page.
 NOTICES = {
-    "activated": "That model is live, and the scores are now its own.",
     "deleted": "The user has been deleted, with their mail, labels, models and keys.",
+    "ended": "Your session has ended. Sign in again to go on where you were.",
     "saved": "Saved.",
     "signed-out": "You have signed out.",
 }

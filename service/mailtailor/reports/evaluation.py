@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from mailtailor.reports.document import document, section, table
-from mailtailor.reports.rendering import number, percent, render
+from mailtailor.reports.rendering import number, percent, render, signed
 from mailtailor.reports.roc import Curve, Plane, roc_chart
+from mailtailor.reports.spamminess import spamminess
 
 Json = Mapping[str, Any]
 
@@ -34,6 +35,7 @@ class Stop(NamedTuple):
     spam: int
     x: float
     y: float
+    spamminess: str
 
 
 def evaluation_report(result: Json) -> str:
@@ -61,7 +63,7 @@ def evaluation_view(evaluation: Json, heading: str = "") -> Markup:
         heading=heading,
         evaluation=evaluation,
         models=MODELS,
-        chart=roc_chart(curves),
+        chart=roc_chart(curves, (live.ham / evaluation["ham"], live.spam / evaluation["spam"])),
         figures=_figures(evaluation),
         stops=stops,
         live=live,
@@ -73,7 +75,8 @@ def _stops(evaluation: Json, plane: Plane) -> tuple[list[Stop], Stop]:
     ham, spam, quality = evaluation["ham"], evaluation["spam"], evaluation["personal"]
 
     def stop(threshold: float, lost: int, caught: int) -> Stop:
-        return Stop(threshold, lost, caught, *plane.place(lost / ham, caught / spam))
+        written = signed(spamminess(threshold, evaluation["spam_threshold"]))
+        return Stop(threshold, lost, caught, *plane.place(lost / ham, caught / spam), written)
 
     called = quality["confusion"]
     live = stop(evaluation["spam_threshold"], called["false_positives"], called["true_positives"])

@@ -3,6 +3,8 @@
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from mailtailor.reports.spamminess import spamminess
+
 MISSING = "\N{EN DASH}"
 
 
@@ -12,6 +14,11 @@ def number(value: float | None, decimals: int = 0) -> str:
 
 def percent(share: float | None, decimals: int = 1) -> str:
     return MISSING if share is None else f"{share:.{decimals}%}"
+
+
+def signed(value: float, decimals: int = 0) -> str:
+    written = f"{value:+,.{decimals}f}" if value else "0"
+    return written.replace("-", "\N{MINUS SIGN}")
 
 
 def counted(count: int, noun: str) -> str:
@@ -27,6 +34,7 @@ def templates_of(*packages: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"number": number, "percent": percent, "counted": counted}
+    environment.filters |= {"signed": signed, "spamminess": spamminess}
     return environment
 
 

@@ -43,8 +43,8 @@ class Plane:
         return [(self.place(share, 0)[0], f"{100 * share:g}%") for share in shares]
 
 
-def roc_chart(curves: Sequence[Curve]) -> Markup:
+def roc_chart(curves: Sequence[Curve], marked: Point | None = None) -> Markup:
     """Any number of curves, with a legend. Eight colours come round again with other dashes."""
     plane = Plane.around(curves)
     lines = [(c.name, [plane.place(*point) for point in sorted(c.points)]) for c in curves]
-    return render("roc.html", lines=lines, ticks=plane.ticks())
+    return render("roc.html", lines=lines, ticks=plane.ticks(), dot=marked and plane.place(*marked))

@@ -18,23 +18,35 @@ from mailtailor.store.users import User
 
 def set_label(service: Service, user: User, message_id: str, label: Label | None) -> bool:
     """Set, flip or, with None, forget a label. Returns whether anything changed."""
+    return bool(set_labels(service, user, [message_id], label))
+
+
+def set_labels(service: Service, user: User, ids: Sequence[str], label: Label | None) -> int:
+    """The same for a few messages: for all of them, or for none. Returns how many changed."""
     with stored_scores.changing(service, user) as (tx, user, scorer):
-        found = messages.words(tx, user.id, [message_id])
-        if not found:
-            raise unknown_message(user.name, message_id)
-        (message,) = found
-        new = sources.after_correction(label, Seen(message.seen))
-        if new == (message.label, message.label_source) or not (label or message.label):
-            return False
-        (score,) = stored_scores.scores_of(scorer, found, [Decision("label", label)])
-        labelling = {"label": label, "label_source": new.source, "labelled_at": now()}
-        messages.change(tx, user.id, {message_id: labelling | score._asdict()})
-        user = users.note_change(tx, user, labels=bool(label) - bool(message.label))
-        stored_scores.note_labels(tx, user, found)
-        kinds = kinds_of_correction(tx, user, [message_id] if label else [])
+        found = messages.words(tx, user.id, ids)
+        if unknown := set(ids) - {m.id for m in found}:
+            raise unknown_message(user.name, min(unknown))
+        new = {m.id: sources.after_correction(label, Seen(m.seen)) for m in found}
+        changed = [
+            m for m in found if new[m.id] != (m.label, m.label_source) and (label or m.label)
+        ]
+        if not changed:
+            return 0
+        scores = stored_scores.scores_of(scorer, changed, [Decision("label", label)] * len(changed))
+        labelling = {"label": label, "labelled_at": now()}
+        rows = {
+            m.id: labelling | {"label_source": new[m.id].source} | score._asdict()
+            for m, score in zip(changed, scores, strict=True)
+        }
+        messages.change(tx, user.id, rows)
+        user = users.note_change(tx, user, labels=sum(bool(label) - bool(m.label) for m in changed))
+        stored_scores.note_labels(tx, user, changed)
+        kinds = kinds_of_correction(tx, user, list(rows) if label else [])
     count_corrections(kinds)
-    audit("label.changed", user=user.name, message=message_id, label=label or "none")
-    return True
+    for message_id in rows:
+        audit("label.changed", user=user.name, message=message_id, label=label or "none")
+    return len(rows)
 
 
 def kinds_of_correction(tx: Transaction, user: User, ids: Sequence[str]) -> list[str]:

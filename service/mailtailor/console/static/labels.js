@@ -1,39 +1,91 @@
 // Labelling by click and by key. Rows stay in their places, so that a slip can be seen and undone.
 
-import { complain, load, refresh, toast } from "./live.js";
+import { enqueue, load, refresh, toast } from "./live.js";
 
-const changes = []; // [id, the label before], for undoing
-let queue = Promise.resolve(); // one request at a time, or quick keys could overtake each other
+const ROW = "#messages tbody tr";
 
-const rows = () => [...document.querySelectorAll("#messages tbody tr")];
+const selected = new Set(); // of ids
+let lastTicked; // where a range begins
+let changes = []; // for undoing: each maps ids to the labels that they had before
+
+const rows = () => [...document.querySelectorAll(ROW)];
 const rowOf = (id) => document.getElementById(`row-${id}`);
-const enqueue = (task) => (queue = queue.then(task).catch(complain));
+const lastChangeOf = (id) => changes.findLast((change) => change.has(id));
 
-async function send(id, label) {
-  const body = new URLSearchParams({ id, label });
+/** What only this page knows: the selection, and what can be undone. */
+function paint() {
+  const all = rows();
+  if (!all.length) return;
+  for (const row of all) {
+    const { id, label } = row.dataset;
+    const [back, canUndo] = [row.querySelector(".back"), Boolean(lastChangeOf(id))];
+    back.textContent = canUndo ? "Undo" : "Clear";
+    back.disabled = !canUndo && !label;
+    row.querySelector("[type=checkbox]").checked = selected.has(id);
+  }
+  const [everything, some] = [document.getElementById("select-all"), selected.size > 0];
+  everything.checked = selected.size === all.length;
+  everything.indeterminate = some && !everything.checked;
+  document.getElementById("selection").hidden = !some;
+  document.querySelector("#selection output").value = `${selected.size} selected`;
+}
+
+async function send(ids, label) {
+  const body = new URLSearchParams({ label });
+  for (const id of ids) body.append("id", id);
   for (const row of rows()) body.append("shown", row.dataset.id);
   refresh(await load(document.getElementById("messages").dataset.labels, { method: "POST", body }));
-  toast(label ? `Labelled ${label}.` : "The label is removed.");
 }
 
-function setLabel({ dataset: { id } }, label) {
+function setLabel(ids, label) {
   enqueue(async () => {
-    const before = rowOf(id).dataset.label;
-    if (before === label) return;
-    await send(id, label);
-    changes.push([id, before]);
+    const before = new Map(ids.map((id) => [id, rowOf(id).dataset.label]).filter(([, old]) => old !== label));
+    if (before.size) {
+      await send(before.keys(), label);
+      changes.push(before);
+    }
+    for (const id of ids) selected.delete(id);
+    paint();
+    const what = ids.length > 1 ? `${ids.length} messages` : "the message";
+    toast(label ? `Labelled ${what} as ${label}.` : `Cleared the label of ${what}.`);
   });
 }
 
-/** Takes back the last change. If there is none, it removes the label of the chosen row. */
-function undo(row) {
-  enqueue(async () => {
-    const [id, before] = changes.at(-1) ?? (row?.dataset.label ? [row.dataset.id, ""] : []);
-    if (!id) return toast("There is nothing to undo.");
-    await send(id, before);
-    changes.pop();
-    rowOf(id).focus();
+/** Restores what `ids` had before `change`. */
+async function restore(change, ids) {
+  for (const [label, theirs] of Map.groupBy(ids, (id) => change.get(id))) {
+    await send(theirs, label);
+    for (const id of theirs) change.delete(id);
+    changes = changes.filter(({ size }) => size);
+    paint();
+  }
+  rowOf(ids[0]).focus();
+  toast("Undone.");
+}
+
+function undo() {
+  enqueue(() => {
+    const last = changes.at(-1);
+    return last ? restore(last, [...last.keys()]) : toast("There is nothing to undo.");
   });
+}
+
+function undoOrClear({ dataset: { id } }) {
+  if (!lastChangeOf(id)) return setLabel([id], "");
+  enqueue(() => lastChangeOf(id) && restore(lastChangeOf(id), [id]));
+}
+
+function select(some, isSelected) {
+  for (const { dataset } of some) selected[isSelected ? "add" : "delete"](dataset.id);
+  paint();
+}
+
+function tick(row, asRange) {
+  const all = rows();
+  const [here, there] = [all.indexOf(row), all.indexOf(rowOf(lastTicked))];
+  const range = all.slice(Math.min(here, there), Math.max(here, there) + 1);
+  select(asRange && there >= 0 ? range : [row], !selected.has(row.dataset.id));
+  lastTicked = row.dataset.id;
 }
 
 function move(row, step) {
@@ -41,45 +93,55 @@ function move(row, step) {
   all[row ? all.indexOf(row) + step : 0]?.focus();
 }
 
-function labelAndMove(row, label) {
-  if (row) setLabel(row, label);
+function labelByKey(row, label) {
+  if (selected.size) return setLabel([...selected], label);
+  if (row) setLabel([row.dataset.id], label);
   move(row, 1);
 }
 
-const KEYS = {
-  j: (row) => move(row, 1),
-  k: (row) => move(row, -1),
-  s: (row) => labelAndMove(row, "spam"),
-  h: (row) => labelAndMove(row, "ham"),
+const MOVES = { j: (row) => move(row, 1), k: (row) => move(row, -1) };
+const ARROWS = { ArrowDown: MOVES.j, ArrowUp: MOVES.k }; // these scroll, until a row is chosen
+const ACTIONS = {
+  s: (row) => labelByKey(row, "spam"),
+  h: (row) => labelByKey(row, "ham"),
+  c: (row) => labelByKey(row, ""),
+  x: (row) => row && tick(row),
   u: undo,
+  Escape: () => select(rows(), false),
   "/": () => document.querySelector("[type=search]")?.focus(),
 };
-const ARROWS = { ArrowDown: KEYS.j, ArrowUp: KEYS.k }; // these scroll, until a row is chosen
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-  const row = event.target.closest("#messages tbody tr");
-  const action = KEYS[event.key] ?? (row && ARROWS[event.key]);
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("[type=search]")) return;
+  const row = target.closest(ROW);
+  const action = MOVES[key] ?? ACTIONS[key] ?? (row && ARROWS[key]);
   if (!action) return;
   event.preventDefault();
   // A key that is held down may move, but must not label a whole page.
-  if (!(event.repeat && "shu".includes(event.key))) action(row);
+  if (!(event.repeat && key in ACTIONS)) action(row);
 });
 
-addEventListener("click", ({ target }) => {
-  if (target.matches(".labels button")) setLabel(target.closest("tr"), target.value);
+addEventListener("click", ({ target, shiftKey }) => {
+  const row = target.closest(ROW);
+  if (target.matches("#select-all")) select(rows(), target.checked);
+  else if (target.matches("#selection button")) setLabel([...selected], target.value);
+  else if (row && target.matches("[type=checkbox]")) tick(row, shiftKey);
+  else if (row && target.matches(".back")) undoOrClear(row);
+  else if (row && target.matches("button")) setLabel([row.dataset.id], target.value);
 });
 
-// Filters act as they are chosen, and the page keeps its place and focus.
-const filters = document.querySelector(".filters");
-function filter(event) {
-  event.preventDefault();
-  const address = `?${new URLSearchParams(new FormData(filters))}`;
-  enqueue(async () => {
-    document.getElementById("results").replaceWith((await load(address)).getElementById("results"));
-    history.replaceState(null, "", address);
-    changes.length = 0;
-  });
-}
-filters?.addEventListener("submit", filter);
-filters?.addEventListener("change", (event) => event.target.matches("select") && filter(event));
+addEventListener("results", () => {
+  selected.clear();
+  changes = [];
+});
+
+// After a reload or Back, the chosen row is chosen again. Review drops labelled rows, so the rows
+// after it stand in for it.
+addEventListener("pagehide", () => {
+  const ids = rows().map((row) => row.dataset.id);
+  const chosen = ids.indexOf(document.activeElement.closest(ROW)?.dataset.id);
+  sessionStorage.place = JSON.stringify([location.href, chosen < 0 ? [] : ids.slice(chosen)]);
+});
+const [address, onwards] = JSON.parse(sessionStorage.place ?? "[]");
+if (address === location.href) onwards.map(rowOf).find(Boolean)?.focus();

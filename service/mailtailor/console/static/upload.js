@@ -1,11 +1,12 @@
 // Sends mail with a progress bar, and then shows the server's receipt and the training.
 
-import { pageOf } from "./live.js";
+import { ask } from "./forms.js";
+import { complain, pageOf } from "./live.js";
 
 const form = document.getElementById("upload");
 const { files, user, label } = form.elements;
 const [button, sending, status, bar, failure] = [
-  "button", ".sending", "[role=status]", "progress", "[role=alert]",
+  "button", ".sending", "[role=status]", "progress", ".failure",
 ].map((selector) => form.querySelector(selector));
 
 function showProgress({ loaded, total }) {
@@ -18,24 +19,29 @@ function showProgress({ loaded, total }) {
   }
 }
 
-function showAnswer(request) {
+function showAnswer({ status, responseURL: url, responseText }) {
   try {
-    const page = pageOf({ status: request.status, url: request.responseURL }, request.responseText);
+    const redirected = Boolean(url) && new URL(url).pathname !== "/upload";
+    const page = pageOf({ status, redirected, url }, responseText);
     document.title = page.title;
     document.body.replaceWith(page.body);
+    history.replaceState(null, "", document.getElementById("receipt").dataset.address);
     document.getElementById("main").focus();
   } catch (error) {
-    const hint = request.status ? "" : " If you chose a folder, pack it as zip or tar first.";
-    failure.textContent = error.message + hint;
-    [failure.hidden, sending.hidden, button.disabled] = [false, true, false];
+    if (!status) error.message += " If you chose a folder, pack it as zip or tar first.";
+    complain(error, form);
+    [sending.hidden, button.disabled] = [true, false];
   }
 }
 
 files.addEventListener("change", () => (user.value ? button : user).focus());
 
-form.addEventListener("submit", (event) => {
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  [failure.hidden, sending.hidden, button.disabled] = [true, false, true];
+  failure.replaceChildren();
+  const { question, action } = label.selectedOptions[0].dataset;
+  if (question && !(await ask(question, action))) return;
+  [sending.hidden, button.disabled] = [false, true];
   const body = new FormData();
   for (const file of files.files) body.append("files", file);
   // Not fetch, which reports no progress. The name is in the address, to be checked before the body.

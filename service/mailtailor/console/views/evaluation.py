@@ -9,7 +9,7 @@ from starlette.datastructures import FormData, UploadFile
 from mailtailor.accounts import names
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.visits import TheUser, TheVisit, Visit
-from mailtailor.errors import Conflict, Invalid, TooLarge
+from mailtailor.errors import Invalid, TooLarge
 from mailtailor.evaluation.evaluations import Evaluation, evaluate_mail, evaluate_stored
 from mailtailor.label_file import read_labels
 from mailtailor.labels.rules import LabelRules
@@ -26,20 +26,15 @@ router = APIRouter(prefix="/users/{user}/evaluation", route_class=SignedInRoute)
 
 @router.get("")
 def show_evaluation(visit: TheVisit, user: TheUser) -> Response:
-    return visit.page("evaluation.html", user, view=None)
+    return visit.page("evaluation.html", user)
 
 
 @router.post("")
 async def evaluate(visit: TheVisit, user: TheUser) -> Response:
     allow(visit.request.scope, visit.service.settings.max_upload_size)
     async with visit.request.form() as form:
-        try:
-            evaluation = await _evaluate(visit, user, form)
-        except (Conflict, Invalid, TooLarge) as problem:
-            failure = {"view": None, "error": problem.detail}
-            return await visit.page_in_thread("evaluation.html", user, problem.status, **failure)
-    view = evaluation_view(asdict(evaluation))
-    return await visit.page_in_thread("evaluation.html", user, 200, view=view)
+        evaluation = await _evaluate(visit, user, form)
+    return visit.page("result.html", result=evaluation_view(asdict(evaluation)))
 
 
 async def _evaluate(visit: Visit, user: User, form: FormData) -> Evaluation:

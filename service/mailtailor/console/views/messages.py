@@ -8,7 +8,7 @@ from pydantic import Field
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.histogram import Histogram, histogram_of
 from mailtailor.console.pager import ThePager
-from mailtailor.console.pages import page
+from mailtailor.console.receipts import TheCounts
 from mailtailor.console.visits import TheUser, TheVisit, Visit
 from mailtailor.mail.label import Label
 from mailtailor.paging import Page
@@ -31,6 +31,7 @@ def show_messages(
     visit: TheVisit,
     user: TheUser,
     pager: ThePager,
+    counts: TheCounts,
     search: Annotated[str, Query(max_length=200)] = "",
     verdict: Verdict | Literal[""] = "",
     label: Literal["spam", "ham", "none", ""] = "",
@@ -38,12 +39,13 @@ def show_messages(
 ) -> Response:
     profile = summaries.read_profile(visit.service, user)
     query = mailbox.Query(verdict or None, label or None, search.strip(), sort)
-    return page(
-        visit.request,
+    return visit.page(
         "messages.html",
+        user,
+        counts=counts,
         profile=profile,
         histogram=_histogram(visit, user, profile),
-        messages=mailbox.list_messages(visit.service, user, query, SHOWN, pager.cursor),
+        messages=mailbox.list_messages(visit.service, user, query, SHOWN, pager.cursor, count=True),
         query=query,
         pager=pager,
     )
@@ -56,23 +58,23 @@ def show_review(visit: TheVisit, user: TheUser, pager: ThePager) -> Response:
     if profile.thresholds:
         query = mailbox.Query(sort="doubt")
         messages = mailbox.list_messages(visit.service, user, query, REVIEWED, pager.cursor)
-    return page(visit.request, "review.html", profile=profile, messages=messages, pager=pager)
+    return visit.page("review.html", user, profile=profile, messages=messages, pager=pager)
 
 
 @router.post("/labels")
-def set_label(
+def set_labels(
     visit: TheVisit,
     user: TheUser,
-    id: Annotated[MessageId, Form()],
+    id: Annotated[list[MessageId], Form(max_length=SHOWN)],
     shown: Annotated[list[MessageId], Form(max_length=SHOWN)],
     label: Annotated[Label | None, Form()] = None,
 ) -> Response:
     """Answers with all the rows that are shown, since a label also rules near copies."""
-    corrections.set_label(visit.service, user, id, label)
+    corrections.set_labels(visit.service, user, id, label)
     profile = summaries.read_profile(visit.service, user)
-    return page(
-        visit.request,
+    return visit.page(
         "labelled.html",
+        user,
         profile=profile,
         histogram=_histogram(visit, user, profile),
         messages=mailbox.read_messages(visit.service, user, shown),

@@ -1,16 +1,16 @@
 """A user's settings, their export and their deletion."""
 
-from typing import Annotated, Any
+import re
+from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
 from mailtailor.accounts import access, names, users
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.pages import link, redirect
-from mailtailor.console.visits import TheUser, TheVisit, Visit
-from mailtailor.errors import Conflict, Invalid, Problem
+from mailtailor.console.visits import TheUser, TheVisit
+from mailtailor.errors import Invalid
 from mailtailor.scoring import mailbox
-from mailtailor.store.users import User
 from mailtailor.web import downloads
 from mailtailor.web.spreadsheet import scores_as_csv
 
@@ -32,14 +32,18 @@ def change_filtering(
     in_pool: Annotated[bool, Form()] = False,
 ) -> Response:
     share = percent_lost and round(percent_lost / 100, 8)
-    return _change(visit, user, {"max_ham_lost": share, "in_pool": in_pool})
+    users.change_user(visit.service, user, {"max_ham_lost": share, "in_pool": in_pool})
+    return visit.done("Saved.")
 
 
 @router.post("/names")
 def change_names(visit: TheVisit, user: TheUser, name: Text, aliases: Text = "") -> Response:
     access.require(visit.key, access.ADMINISTER)
-    others = [line for line in aliases.splitlines() if line.strip()]
-    return _change(visit, user, {"name": name, "aliases": others})
+    others = [alias for alias in re.split(r"[,;\n]", aliases) if alias.strip()]
+    changed = users.change_user(visit.service, user, {"name": name, "aliases": others})
+    if changed.name == user.name:
+        return visit.done("Saved.")
+    return redirect(link("users", changed.name, "settings", done="saved"))
 
 
 @router.get("/export")
@@ -55,21 +59,6 @@ def export_scores(visit: TheVisit, user: TheUser) -> Response:
 @router.post("/delete")
 def delete_user(visit: TheVisit, user: TheUser, confirmation: Text = "") -> Response:
     if names.fold(confirmation) != user.name:
-        return _refusal(visit, user, Invalid("Nothing was deleted: that is not this user's name."))
+        raise Invalid("Nothing was deleted: that is not this user's name.")
     users.delete_user(visit.service, user)
     return redirect(link("sign-in", done="deleted") if visit.key.user else link(done="deleted"))
-
-
-def _change(visit: Visit, user: User, changes: dict[str, Any]) -> Response:
-    try:
-        changed = users.change_user(visit.service, user, changes)
-    except (Conflict, Invalid) as problem:
-        return _refusal(visit, user, problem)
-    return redirect(link("users", changed.name, "settings", done="saved"))
-
-
-def _refusal(visit: Visit, user: User, problem: Problem) -> Response:
-    settings = visit.service.settings
-    return visit.page(
-        "settings.html", user, problem.status, settings=settings, error=problem.detail
-    )

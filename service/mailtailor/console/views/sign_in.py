@@ -14,7 +14,7 @@ router = APIRouter(route_class=OpenRoute)
 
 Field = Annotated[str, Form()]
 
-_OWN_PATH = re.compile(r"/\w[\w/@%.~-]*", re.ASCII)
+_OWN_PATH = re.compile(r"/(\w[\w/@%.~-]*)?(\?[!-~]*)?", re.ASCII)
 
 
 def sign_in_link(url: str, token: str) -> str:
@@ -36,10 +36,10 @@ def sign_in(request: Request, key: Field = "", token: Field = "", next: Field = 
             session = sessions.sign_in_with_link(service, token)
         else:
             session = sessions.sign_in_with_key(service, key.strip())
-    except (Unauthorized, Forbidden) as problem:
+    except Unauthorized as problem:
         if token and earlier and sessions.key_of_session(service, earlier):
             return response  # the link was clicked a second time
-        return page(request, "sign_in.html", 403, next=next, error=problem.detail)
+        raise Forbidden(problem.detail) from problem
     if earlier:
         sessions.sign_out(service, earlier)
     response.set_cookie(COOKIE, session, httponly=True, samesite="lax", secure=_has_tls(request))

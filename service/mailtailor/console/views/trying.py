@@ -10,7 +10,8 @@ from mailtailor.accounts import access
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.highlights import highlight
 from mailtailor.console.visits import TheUser, TheVisit, Visit
-from mailtailor.errors import Conflict, Invalid, TooLarge
+from mailtailor.errors import Invalid
+from mailtailor.reports.spamminess import margin_of, of_margin
 from mailtailor.scoring.classify import Term
 from mailtailor.scoring.inspection import Inspection, inspect, inspect_text
 from mailtailor.store.users import User
@@ -28,12 +29,12 @@ NOBODY = ""  # no user can have this name, so it gets the base model
 @router.get("/try")
 def show_base_trial(visit: TheVisit) -> Response:
     access.require(visit.key, access.ADMINISTER)
-    return visit.page("try.html", result=None, pasted="")
+    return visit.page("try.html")
 
 
 @router.get("/users/{user}/try")
 def show_trial(visit: TheVisit, user: TheUser) -> Response:
-    return visit.page("try.html", user, result=None, pasted="")
+    return visit.page("try.html", user)
 
 
 @router.post("/try")
@@ -51,43 +52,39 @@ async def _receive(visit: Visit, user: User | None) -> Response:
     limit = visit.service.settings.max_message_size
     allow(visit.request.scope, limit)
     async with visit.request.form(max_part_size=limit) as form:
-        return await _try(visit, user, form)
+        result = await _inspect(visit, user.name if user else NOBODY, form)
+    return await to_thread.run_sync(_explain, visit, result)
 
 
-async def _try(visit: Visit, user: User | None, form: FormData) -> Response:
-    name = user.name if user else NOBODY
-    pasted = text if isinstance(text := form.get("text"), str) else ""
-    try:
-        if (upload := upload_of(form)).files:
-            result, pasted = await in_bulk(visit.request, inspect, name, upload), ""
-        elif pasted.strip():
-            result = await in_bulk(visit.request, inspect_text, name, pasted)
-        else:
-            raise Invalid("Paste a message, or choose a file.")
-    except (Conflict, Invalid, TooLarge) as problem:
-        values = {"result": None, "pasted": pasted, "error": problem.detail}
-        return await visit.page_in_thread("try.html", user, problem.status, **values)
-    explained = await to_thread.run_sync(_explained, result)
-    return await visit.page_in_thread(
-        "try.html", user, 200, result=result, pasted=pasted, **explained
-    )
+async def _inspect(visit: Visit, name: str, form: FormData) -> Inspection:
+    if (upload := upload_of(form)).files:
+        return await in_bulk(visit.request, inspect, name, upload)
+    if isinstance(pasted := form.get("text"), str) and pasted.strip():
+        return await in_bulk(visit.request, inspect_text, name, pasted)
+    raise Invalid("Paste a message, or choose a file.")
 
 
-def _explained(result: Inspection) -> dict[str, object]:
+def _explain(visit: Visit, result: Inspection) -> Response:
     terms = result.scored.explanation or []
     words = [term for term in terms if term.kind == "word"]
     in_text, in_subject = _weights(words, ""), _weights(words, "subject:")
     both = {word: weight + in_subject.get(word, 0) for word, weight in in_text.items()}
     strongest = max((abs(term.weight) for term in words), default=1)
-    return {
-        "subject": highlight(result.subject, in_subject | both, strongest),
-        "text": highlight(result.text[:CHARACTERS_SHOWN], in_text, strongest),
-        "cut_off": max(0, len(result.text) - CHARACTERS_SHOWN),
-        "strongest": strongest,
-        "listed": words[:WORDS_LISTED],
-        "others": words[WORDS_LISTED:],
-        "fixed": {term.kind: term.weight for term in terms if term.kind != "word"},
-    }
+    # A label or a sender overrules the model, whose own opinion is what the page explains.
+    margin = sum(term.weight for term in terms if term.kind in ("word", "intercept"))
+    threshold = margin_of(result.scored.spam_threshold)
+    return visit.page(
+        "explanation.html",
+        result=result,
+        subject=highlight(result.subject, in_subject | both, strongest),
+        text=highlight(result.text[:CHARACTERS_SHOWN], in_text, strongest),
+        cut_off=max(0, len(result.text) - CHARACTERS_SHOWN),
+        strongest=strongest,
+        listed=words[:WORDS_LISTED],
+        others=words[WORDS_LISTED:],
+        start=margin - sum(term.weight for term in words) - threshold,
+        by_words=of_margin(margin, threshold),
+    )
 
 
 def _weights(words: Sequence[Term], prefix: str) -> dict[str, float]:

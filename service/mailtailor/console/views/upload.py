@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 
 from mailtailor.accounts import access
 from mailtailor.console.guard import SignedInRoute
+from mailtailor.console.receipts import Counts
 from mailtailor.console.visits import TheVisit, Visit
 from mailtailor.errors import Invalid, Problem, TooBusy
 from mailtailor.ingest import uploading
@@ -59,4 +60,5 @@ def _start_training(visit: Visit, name: str, receipt: uploading.Receipt) -> Resp
             job = tracking.read_job(service, visit.key, queue.request_retraining(service, user))
         except (Invalid, TooBusy) as problem:
             error = f"The mail is stored, but no training could start. {problem.detail}"
-    return visit.page("progress.html", user, receipt=receipt, job=job, error=error)
+    outcome = {"counts": Counts.of(receipt), "skipped": receipt.skipped}
+    return visit.page("progress.html", user, job=job, error=error, training=None, **outcome)
