@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import NAME, drop, open_tab, press, sign_in
 from tests.support.console import new_key
+from tests.support.deliveries import deliver
 from tests.support.made_up import about, message
 from tests.support.programs import PATIENCE_SECONDS, eventually
 from tests.support.server import Server
@@ -17,7 +19,7 @@ pytestmark = pytest.mark.servers
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ALICE = "alice@example.org"
 SCORES = re.compile(r"/users/alice@example\.org\?sort=-score")
-TABS = ("Review", "Try a message", "Evaluation", "Models", "Settings", "Messages")
+TABS = ("Deliveries", "Review", "Try a message", "Evaluation", "Models", "Settings", "Messages")
 CUT_OFF = """all => all
     .filter(e => e.scrollWidth > e.clientWidth + 1 && !e.matches(".tick")
         || e.getBoundingClientRect().right > e.closest(".card")?.getBoundingClientRect().right)
@@ -198,6 +200,8 @@ def test_markup_stays_text_on_every_page_and_all_fit_a_phone(page, site):
     check()
     page.get_by_role("link", name="See the scores").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    for raw in (hostile, nameless):
+        deliver(site.api, raw, quote(name, safe=""))
     for tab in TABS:
         open_tab(page, tab)
         check()

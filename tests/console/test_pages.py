@@ -8,7 +8,7 @@ import pytest
 from tests.support.console import attribute_on, ids_on, link_on, signed_in, words_on
 from tests.support.made_up import about, mbox, message
 
-TABS = ("", "/review", "/try", "/evaluation", "/models", "/settings")
+TABS = ("", "/deliveries", "/review", "/try", "/evaluation", "/models", "/settings")
 
 
 @pytest.fixture
@@ -155,6 +155,10 @@ def test_settings(trained, http):
     assert saved(percent_lost="0.07") == (0.0007, False)
     assert 'value="0.07"' in http.get("/users/alice/settings").text
     assert saved(percent_lost="", in_pool="on") == (None, True)
+    for sent, stored in (("true", True), ("false", False), ("", None)):
+        saved(watch_only=sent)
+        assert trained.ok("GET", "/v1/users/alice")["watch_only"] is stored
+        assert f'value="{sent}" selected' in http.get("/users/alice/settings").text
     taken = http.post("/users/alice/names", data={"name": "alice", "aliases": "al\r\nbob"})
     assert "belongs to the user 'bob'" in words_on(taken, 409)
     http.post("/users/alice/names", data={"name": "alice", "aliases": "a@x.example, b@x.example"})
@@ -197,9 +201,9 @@ def test_a_verdict_by_sender_is_put_in_words(trained, http):
     mail = message("meeting1 meeting2", sender="ads@shop.example")
     trained.upload("alice", [mail])
     trained.ok("PUT", "/v1/users/alice/senders/shop.example", json={"rule": "deny"})
-    assert "denied sender" in words_on(http.get("/users/alice?search=shop.example"))
+    assert "blocked sender" in words_on(http.get("/users/alice?search=shop.example"))
     tried = words_on(http.post("/users/alice/try", files={"files": mail}))
-    assert "decided by a rule that denies this sender" in tried
+    assert "decided by a rule that blocks this sender" in tried
     assert "model, overruled" in tried
 
 

@@ -6,10 +6,12 @@ from starlette.exceptions import HTTPException
 from mailtailor.console import assets
 from mailtailor.console.guard import error_page
 from mailtailor.console.views import (
+    deliveries,
     evaluation,
     messages,
     options,
     overview,
+    rules,
     sign_in,
     training,
     trying,
@@ -17,7 +19,19 @@ from mailtailor.console.views import (
 )
 from mailtailor.web.problems import problem_response
 
-VIEWS = (assets, sign_in, overview, upload, messages, training, trying, evaluation, options)
+VIEWS = (
+    assets,
+    sign_in,
+    overview,
+    upload,
+    messages,
+    training,
+    trying,
+    evaluation,
+    options,
+    deliveries,
+    rules,
+)
 
 
 def add_console(app: FastAPI) -> None:

@@ -34,6 +34,7 @@ _TEMPLATES.globals |= {"link": link, "asset": assets.address_of, "version": __ve
 _TEMPLATES.globals |= {"SCALE": spamminess.SCALE}
 _TEMPLATES.filters |= {"age": wording.age, "stage": wording.stage, "size": wording.size}
 _TEMPLATES.filters |= {"reason": wording.reason, "decided_by": wording.decided_by}
+_TEMPLATES.filters |= {"why": wording.why}
 
 
 def page(request: Request, template: str, status: int = 200, **values: object) -> Response:

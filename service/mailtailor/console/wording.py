@@ -4,7 +4,10 @@ from datetime import UTC, datetime
 
 from pydantic import ByteSize
 
+from mailtailor.mail.label import Rule
 from mailtailor.reports.rendering import counted
+from mailtailor.store.deliveries import Delivery
+from mailtailor.store.models import BASE_VERSION
 
 # A redirect names one of these, so that no address can put words of its own on a page.
 NOTICES = {
@@ -27,12 +30,18 @@ STAGES = {
 # For each reason but the model: a few words for a table, and what follows "decided by".
 REASONS = {
     "label": ("your label", "a label on this message"),
-    "denied": ("denied sender", "a rule that denies this sender"),
+    "denied": ("blocked sender", "a rule that blocks this sender"),
     "allowed": ("allowed sender", "a rule that allows this sender"),
     "near-copy": ("near copy", "a label on a message that is nearly the same"),
     "reply": ("reply", "the sent mail that it answers"),
     "correspondent": ("correspondent", "earlier mail to this sender, or a rescue of theirs"),
 }
+LABELLED = {
+    "ham": "Marked as wanted. The filter learns from it.",
+    "spam": "Marked as spam. The filter learns from it.",
+    None: "The mark is taken back.",
+}
+NOT_STORED = "This message is no longer stored, so it can't be marked. A sender rule still works."
 FAILURES = {403: "Not allowed", 404: "Not found", 413: "Too large", 503: "Try again shortly"}
 UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
@@ -47,6 +56,28 @@ def reason(name: str) -> str:
 
 def decided_by(name: str) -> str:
     return f"decided by {REASONS[name][1]}"
+
+
+def why(delivery: Delivery) -> str:
+    """What decided its verdict, and what came of that."""
+    if delivery.reason == "model":
+        version = delivery.model_version
+        model = "the base model" if version == BASE_VERSION else f"version {version} of the filter"
+        words = {"ham": "like wanted mail", "unsure": "too close to call", "spam": "like spam"}
+        cause = f"To {model}, its words looked {words[delivery.verdict]}."
+    else:
+        cause = f"Decided by {REASONS[delivery.reason][1]}."
+    if delivery.verdict != "spam":
+        return cause
+    if delivery.flagged:
+        return f"{cause} It was flagged."
+    return f"{cause} It was not flagged{', in watch-only mode' if delivery.watch_only else ''}."
+
+
+def ruled(sender: str, rule: Rule | None) -> str:
+    if rule is None:
+        return f"The rule for {sender} is removed."
+    return f"Mail from {sender} is now {'always allowed' if rule == 'allow' else 'called spam'}."
 
 
 def stage(name: str) -> str:

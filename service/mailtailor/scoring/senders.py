@@ -1,7 +1,7 @@
 """Keeping the allow and deny rules of a user or, with no user, of the whole site."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from mailtailor import paging
@@ -53,6 +53,19 @@ def list_rules(
 def read_rule(service: Service, user: User | None, written: str) -> SenderRule:
     with service.db.reading() as tx:
         return _existing(tx, user, parse_sender(written))
+
+
+def rules_naming(service: Service, user: User, addresses: Iterable[str]) -> dict[str, Rule | None]:
+    """The user's rule for each very address. Those that no rule could name are left out."""
+    rules = {}
+    with service.db.reading() as tx:
+        for address in addresses:
+            with suppress(Invalid):
+                # A bare domain in `From` must not lead to a rule for all of that domain.
+                if "@" in (sender := parse_sender(address)):
+                    found = senders.get(tx, user.id, sender)
+                    rules[address] = found.rule if found else None
+    return rules
 
 
 def set_rule(service: Service, user: User | None, written: str, rule: Rule) -> SenderRule:

@@ -59,6 +59,11 @@ addEventListener("submit", async (event) => {
   if (!question || (await ask(question, button.textContent))) send(form, button);
 });
 
+// The second click of a double click would take back the first.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.matches("form [aria-pressed]")) event.preventDefault();
+});
+
 // A choice with data-shows has a fieldset for each option, and only the chosen one is sent.
 addEventListener("change", ({ target }) => {
   if (!target.matches("[data-shows]")) return;

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Query, Response
-from pydantic import Field
+from fastapi import APIRouter, Form, Response
 
+from mailtailor.console.fields import MessageId, Search
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.histogram import Histogram, histogram_of
 from mailtailor.console.pager import ThePager
@@ -23,8 +23,6 @@ router = APIRouter(prefix="/users/{user}", route_class=SignedInRoute)
 SHOWN = 50
 REVIEWED = 20
 
-MessageId = Annotated[str, Field(pattern=r"^[!-~]+$")]
-
 
 @router.get("")
 def show_messages(
@@ -32,7 +30,7 @@ def show_messages(
     user: TheUser,
     pager: ThePager,
     counts: TheCounts,
-    search: Annotated[str, Query(max_length=200)] = "",
+    search: Search = "",
     verdict: Verdict | Literal[""] = "",
     label: Literal["spam", "ham", "none", ""] = "",
     sort: Literal["-date", "date", "-score", "score"] = "-date",

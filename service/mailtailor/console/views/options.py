@@ -6,8 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from mailtailor.accounts import access, names, users
+from mailtailor.console.fields import Search
 from mailtailor.console.guard import SignedInRoute
+from mailtailor.console.pager import ThePager
 from mailtailor.console.pages import link, redirect
+from mailtailor.console.views.rules import listed_rules
 from mailtailor.console.visits import TheUser, TheVisit
 from mailtailor.errors import Invalid
 from mailtailor.scoring import mailbox
@@ -20,8 +23,9 @@ Text = Annotated[str, Form(max_length=100_000)]
 
 
 @router.get("/settings")
-def show_settings(visit: TheVisit, user: TheUser) -> Response:
-    return visit.page("settings.html", user, settings=visit.service.settings)
+def show_settings(visit: TheVisit, user: TheUser, pager: ThePager, search: Search = "") -> Response:
+    rules = listed_rules(visit, user, search, pager)
+    return visit.page("settings.html", user, settings=visit.service.settings, **rules)
 
 
 @router.post("/settings")
@@ -30,9 +34,11 @@ def change_filtering(
     user: TheUser,
     percent_lost: Annotated[float | None, Form(ge=0.01, le=20)] = None,
     in_pool: Annotated[bool, Form()] = False,
+    watch_only: Annotated[bool | None, Form()] = None,
 ) -> Response:
     share = percent_lost and round(percent_lost / 100, 8)
-    users.change_user(visit.service, user, {"max_ham_lost": share, "in_pool": in_pool})
+    options = {"max_ham_lost": share, "in_pool": in_pool, "watch_only": watch_only}
+    users.change_user(visit.service, user, options)
     return visit.done("Saved.")
 
 
