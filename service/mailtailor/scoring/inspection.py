@@ -7,8 +7,7 @@ from mailtailor.accounts.users import find_user
 from mailtailor.errors import Invalid
 from mailtailor.features.document import Document
 from mailtailor.features.reading import text_of
-from mailtailor.mail.framing import open_message
-from mailtailor.mail.unreadable import UnreadableError
+from mailtailor.mail.pasted import as_message
 from mailtailor.scoring import scorers
 from mailtailor.scoring.classify import Scored, classify
 from mailtailor.scoring.scorers import Verdict
@@ -28,12 +27,7 @@ class Inspection:
 
 
 def inspect_text(service: Service, name: str, pasted: str) -> Inspection:
-    """Text that doesn't start with headers is taken as a message's body."""
-    raw = pasted.encode()
-    try:
-        open_message(raw)
-    except UnreadableError:
-        raw = b"Subject:\n\n" + raw
+    raw = as_message(pasted, service.settings.max_mime_depth)
     return inspect(service, name, Upload.of_message(raw))
 
 
