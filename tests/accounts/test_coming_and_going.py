@@ -33,7 +33,7 @@ def test_a_former_name_stays_unless_told_otherwise(api):
 
 def test_an_alias_that_can_never_match_is_refused(api):
     api.ok("PUT", ALICE, json={})
-    for alias in ("@example.org", "al@", "*@example.org", "a@x.org,b@x.org", "Al <al@x.org>"):
+    for alias in ("@example.org", "al@", "*@example.org", "a@x,b@x", "a@x, b@x", "Al <al@x.org>"):
         assert "match" in api.problem(422, "PATCH", ALICE, json={"aliases": [alias]})
 
 

@@ -206,3 +206,8 @@ def test_problems_have_a_type_that_programs_can_branch_on(api):
     assert [answer.json()["type"] for answer in answers] == [
         f"urn:mailtailor:problem:{kind}" for kind in ("nothing-readable", "not-found", "invalid")
     ]
+
+
+def test_too_many_files_are_told_to_become_an_archive(api):
+    files = [("files", (f"{n}.eml", b"Subject: a")) for n in range(1001)]
+    assert "zip" in api.problem(400, "POST", "/v1/users/alice/mailbox", files=files)

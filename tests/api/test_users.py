@@ -117,3 +117,14 @@ def test_a_damaged_export_imports_nothing(alice):
     ]:
         assert cause in alice.problem(422, "POST", "/v1/users/b/import", content=b"".join(damaged))
         alice.problem(404, "GET", "/v1/users/b")
+
+
+def test_an_export_is_named_after_its_user_and_is_not_taken_for_mail(api):
+    api.ok("PUT", '/v1/users/jörg"s@example.org', json={})
+    export = api.http.get('/v1/users/jörg"s@example.org/export')
+    assert export.headers["content-disposition"] == (
+        'attachment; filename="mailtailor-j_rg_s@example.org.jsonl"; '
+        "filename*=UTF-8''mailtailor-j%C3%B6rg_s%40example.org.jsonl"
+    )
+    for upload in ({"content": export.content}, {"files": {"files": ("a.jsonl", export.content)}}):
+        assert "users import" in api.problem(422, "POST", "/v1/users/bob/mailbox", **upload)

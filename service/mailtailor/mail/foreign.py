@@ -16,6 +16,8 @@ _DESCRIPTIONS = {
     b"Dovecot-LZ4\r": f"compressed by Dovecot with LZ4: {OVER_IMAP}",
     b"CRYPTED\x03\x07": f"encrypted by Dovecot's mail-crypt: {OVER_IMAP}",
     b"2 M1e C": f"in Dovecot's sdbox or mdbox format: {OVER_IMAP}",
+    b'{"kind":"user",': "a user's export from mailtailor, not mail: "
+    "restore it with `mailtailor users import NAME FILE`",
     b"\x89PNG": "a picture, not mail: save the original message as .eml",
     b"\xff\xd8\xff": "a picture, not mail: save the original message as .eml",
     b"\x1f\x8b": "gzip data: unpack it first",

@@ -6,6 +6,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from mailtailor.errors import Invalid
@@ -15,6 +16,7 @@ from mailtailor.uploads import MESSAGE, File, Upload
 from mailtailor.web.limits import allow
 
 IN_MEMORY_BYTES = 2**20
+MOST_FILES = 1000  # of one form; each may hold a file descriptor
 FORM = "multipart/form-data"
 # The fields of a form that hold mail, and the label that each gives.
 MAIL_FIELDS: Mapping[str, Label | None] = {"files": None, "spam": "spam", "ham": "ham"}
@@ -41,7 +43,7 @@ async def received(
     kind = media_type(request.headers.get("content-type"))
     if kind == FORM:
         allow(request.scope, settings.max_upload_size)
-        async with request.form() as form:
+        async with _form_of(request) as form:
             if "label" in form:
                 raise Invalid("The label goes in the address, as in ?label=spam.")
             yield upload_of(form, space)
@@ -49,6 +51,23 @@ async def received(
         limit = settings.max_message_size if kind == MESSAGE else settings.max_upload_size
         async with spooled(request, limit) as file:
             yield Upload([File(file, kind)], space)
+
+
+@asynccontextmanager
+async def _form_of(request: Request) -> AsyncIterator[FormData]:
+    try:
+        form = await request.form(max_files=MOST_FILES)
+    except HTTPException as error:
+        if error.detail.startswith("Too many files"):
+            error.detail = (
+                f"One upload takes {MOST_FILES:,} files at most. Put them in a zip archive and "
+                "send that, or use `mailtailor import`."
+            )
+        raise
+    try:
+        yield form
+    finally:
+        await form.close()
 
 
 def upload_of(form: FormData, space: str | None = None) -> Upload:

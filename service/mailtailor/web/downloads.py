@@ -1,9 +1,11 @@
 """A user's export as a download."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from io import SEEK_END
 from tempfile import TemporaryFile
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import StreamingResponse
@@ -14,6 +16,7 @@ from mailtailor.web.threads import in_bulk
 
 MEDIA_TYPE = "application/x-ndjson"
 CHUNK = 2**18
+LONGEST_NAME = 56  # of up to 4 bytes each, where a file's name may have 255
 
 
 async def export_of(request: Request, user: User) -> StreamingResponse:
@@ -27,7 +30,14 @@ async def export_of(request: Request, user: User) -> StreamingResponse:
             yield from iter(partial(file.read, CHUNK), b"")
 
     headers = {
-        "Content-Disposition": 'attachment; filename="mailtailor-user.jsonl"',
+        "Content-Disposition": _as_attachment(user.name),
         "Content-Length": str(file.seek(0, SEEK_END)),
     }
     return StreamingResponse(chunks(), media_type=MEDIA_TYPE, headers=headers)
+
+
+def _as_attachment(user_name: str) -> str:
+    """RFC 6266: the name in ASCII for curl, and whole for browsers."""
+    name = "mailtailor-{}.jsonl".format(re.sub(r"[^\w.@-]", "_", user_name)[:LONGEST_NAME])
+    plain = re.sub(r"[^!-~]", "_", name)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
