@@ -30,6 +30,7 @@ def test_from_watching_to_a_rescue(commands):
     expected = f"X-Spam-Mailtailor: id={record['id']}; verdict=spam; reason=denied; watch-only"
     assert trace.decode() == expected
     assert "spam, not flagged" in commands.run("deliveries", "[red]Hi").out
+    assert "no wanted mail was delivered and 100.00%" in commands.run("report", *whose).out
 
     commands.run("users", "set", commands.user, "--watch-only", "site")
     assert b"X-Spam-Flag: YES" in filtered(mail)

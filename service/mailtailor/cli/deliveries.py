@@ -19,7 +19,7 @@ TALLY_HEADERS = ("Mail", "Spam", "Unsure", "Flagged", "Rescued", "Missed", "Lost
 
 def deliveries(
     search: Annotated[
-        str | None, typer.Argument(help="Part of a sender, subject or Message-ID, or an id.")
+        str | None, typer.Argument(help="Words of a sender, subject or Message-ID, or an id.")
     ] = None,
     user: OneUser = None,
     verdict: Annotated[Literal["ham", "unsure", "spam"] | None, typer.Option()] = None,
@@ -77,15 +77,21 @@ def report(
         say("")
         print_table(("User", *TALLY_HEADERS), [(u["user"], *_tally(u)) for u in result["users"]])
     say("")
-    say(
-        f"Going by the users' corrections, {_percent(total['ham_lost'])} of wanted mail was called "
-        f"spam and {_percent(total['spam_caught'])} of spam was caught."
-    )
+    say(_summary(total["ham_lost"], total["spam_caught"]))
     if result["watch_only"]:
         note(
             "Watch-only mode is on, so nobody has anything to rescue. To see what would be lost: "
             "mailtailor deliveries --verdict spam"
         )
+
+
+def _summary(ham_lost: float | None, spam_caught: float | None) -> str:
+    lost, caught = "no wanted mail was delivered", "no spam was delivered"
+    if ham_lost is not None:
+        lost = f"{_percent(ham_lost)} of wanted mail was called spam"
+    if spam_caught is not None:
+        caught = f"{_percent(spam_caught)} of spam was caught"
+    return f"Going by the users' corrections, {lost} and {caught}."
 
 
 def _route(user: str | None, last: str) -> str:
