@@ -20,7 +20,6 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from mailtailor.data_folder import data_folder
 from mailtailor.errors import Invalid
-from mailtailor.features import svmlight
 from mailtailor.features.reading import ReadingLimits
 from mailtailor.mail.containers import ContainerLimits
 
@@ -72,7 +71,7 @@ class Settings(BaseSettings):
     max_mime_depth: PositiveInt = ReadingLimits().mime_depth
     max_text_size: Size = ByteSize(ReadingLimits().text_bytes)
     max_features_per_message: PositiveInt = ReadingLimits().features
-    max_features_per_row: PositiveInt = svmlight.MOST_FEATURES
+    max_features_per_row: PositiveInt | None = None
     max_messages_per_user: PositiveInt = 500_000
     max_size_per_user: Size = ByteSize(2**30)
     max_messages_per_classify: PositiveInt = 100_000

@@ -11,7 +11,8 @@ from mailtailor.features.document import Bag
 from mailtailor.features.packing import pack, unpack
 from mailtailor.ingest import uploading
 from mailtailor.settings import Settings
-from mailtailor.store import messages, tables
+from mailtailor.store import messages, tables, users
+from mailtailor.training import dataset
 from tests.support.fixtures import running_api
 from tests.support.made_up import about, mbox
 from tests.support.programs import PATIENCE_SECONDS
@@ -37,6 +38,17 @@ def test_a_row_with_too_many_features_is_skipped_and_named(tmp_path):
     assert receipt["skipped"] == [
         {"index": 1, "reason": "line 2: the row has more than the limit of 10 features"}
     ]
+
+
+def test_wide_rows_are_taken_and_read_back_a_few_at_a_time(api, monkeypatch):
+    monkeypatch.setattr(messages, "BATCH_BYTES", 200_000)
+    body = b"".join(row(25_000 + n) for n in range(5))  # of 125,000 bytes each
+    assert api.ok("POST", "/v1/users/ann/mailbox", content=body, headers=SVMLIGHT)["added"] == 5
+    with api.service.db.reading() as tx:
+        ann = users.named(tx, "ann").id
+        assert [len(ids) for ids in messages.id_batches(tx, ann)] == [2, 2, 1]
+        bags = dataset.mailbox_of(tx, ann, feature_version=1).bags
+    assert [len(bag.features) for bag in bags] == [dataset.MESSAGE_FEATURES] * 5
 
 
 def feature_bytes(api):

@@ -12,7 +12,6 @@ from mailtailor.mail.svmlight import MAX_ROW_BYTES, NUMBER, ROW_START, numbered_
 from mailtailor.mail.unreadable import Unreadable, UnreadableError
 
 FEATURE_VERSION = 1
-MOST_FEATURES = 20_000
 
 _LABELS: dict[float, Label | None] = {1: "spam", -1: "ham", 0: None}
 _BAD_PAIR = re.compile(rb" (?!\d++:\+?%s )\S+" % NUMBER)
@@ -20,7 +19,7 @@ _MAIL_START = re.compile(rb"From |[A-Za-z][\w-]*+:")
 
 
 def read_rows(
-    lines: Iterable[bytes], most_features: int = MOST_FEATURES
+    lines: Iterable[bytes], most_features: int | None = None
 ) -> Iterator[Document | Unreadable]:
     """One result for each line that is not blank or a comment."""
     for number, row in numbered_rows(lines):
@@ -30,7 +29,7 @@ def read_rows(
             yield Unreadable(f"line {number}: {error}")
 
 
-def _read_row(row: bytes, most_features: int) -> Document:
+def _read_row(row: bytes, most_features: int | None) -> Document:
     if len(row) > MAX_ROW_BYTES:
         raise UnreadableError(f"the row is longer than {MAX_ROW_BYTES >> 20} MiB")
     start = ROW_START.match(row)
@@ -39,7 +38,7 @@ def _read_row(row: bytes, most_features: int) -> Document:
     if not start or float(start[1]) not in _LABELS:
         raise UnreadableError(f"the label must be +1, -1 or 0, not {_first_item(row)}")
     bag = _read_pairs(row[start.end() :])
-    if len(bag.features) > most_features:  # unlike a text, it has no beginning to keep
+    if most_features and len(bag.features) > most_features:
         raise UnreadableError(f"the row has more than the limit of {most_features:,} features")
     digest = hashlib.sha256(bag.features.astype("<u4").tobytes() + bag.counts.tobytes())
     label = _LABELS[float(start[1])]

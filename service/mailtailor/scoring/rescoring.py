@@ -74,8 +74,9 @@ def _apply_model(service: Service, user: User) -> None:
     with service.db.reading() as tx:
         if _has_live_scores(tx, user := current_user(tx, user)):
             return
-        model_id, ids = live_model_id(tx, user, user.space), messages.all_ids(tx, user.id)
-    for batch in batches_of(ids):
+        model_id = live_model_id(tx, user, user.space)
+        batches = list(messages.id_batches(tx, user.id))
+    for batch in batches:
         if _score_again(service, user, batch, deciding=False) != model_id:
             return
     with changing(service, user) as (tx, user, scorer):

@@ -1,7 +1,7 @@
 """Labelled public mail."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +13,8 @@ from mailtailor.mail.label import Label
 from mailtailor.store import documents
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.tables import corpora, corpus_messages
+
+ROWS_AT_ONCE = 50  # an svmlight row may have megabytes
 
 _OWNER = corpus_messages.c.corpus_id
 
@@ -91,15 +93,16 @@ def holds(tx: Transaction, corpus_ids: Sequence[int], label: Label) -> bool:
     return tx.execute(query.limit(1)).first() is not None
 
 
-def labelled_bags(tx: Transaction, corpus_ids: Sequence[int]) -> list[tuple[Bag, Label]]:
-    """Each message once. Where corpora disagree, it is ham."""
+def labelled_bags(
+    tx: Transaction, corpus_ids: Sequence[int], cut: Callable[[Bag], Bag]
+) -> list[tuple[Bag, Label]]:
+    """Each message once, and `cut` as it is read. Where corpora disagree, it is ham."""
     c = corpus_messages.c
     chosen: dict[str, tuple[Bag, Label]] = {}
-    for id, words, label in tx.execute(
-        select(c.id, c.words, c.label).where(_OWNER.in_(corpus_ids))
-    ):
+    query = select(c.id, c.words, c.label).where(_OWNER.in_(corpus_ids))
+    for id, words, label in tx.execute(query.execution_options(yield_per=ROWS_AT_ONCE)):
         if id not in chosen or label == "ham":
-            chosen[id] = unpack(words), label
+            chosen[id] = cut(unpack(words)), label
     return [chosen[id] for id in sorted(chosen)]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Row, Select, bindparam, delete, func, select, union, update
@@ -17,6 +18,7 @@ from mailtailor.store.tables import BAND_NAMES, messages, users
 T = TypeVar("T")
 
 BATCH = 1000
+BATCH_BYTES = 8 * 2**20  # of packed words; one svmlight row may have megabytes
 
 c = messages.c
 IS_SENT = (c.seen.bitwise_and(Seen.IN_SENT.value) != 0) & c.label.is_distinct_from("spam")
@@ -110,9 +112,9 @@ def words(tx: Transaction, user_id: int, ids: Sequence[str]) -> list[Words]:
     return [_words(row) for row in tx.execute(_WORDS.where(c.user_id == user_id, c.id.in_(ids)))]
 
 
-def sample(tx: Transaction, user_id: int, size: int, after: str = "") -> list[Words]:
+def sample(tx: Transaction, user_id: int, size: int) -> list[Words]:
     """The first by id, which is a fair sample, since ids are digests."""
-    query = _WORDS.where(c.user_id == user_id, c.id > after).order_by(c.id).limit(size)
+    query = _WORDS.where(c.user_id == user_id).order_by(c.id).limit(size)
     return [_words(row) for row in tx.execute(query)]
 
 
@@ -120,15 +122,14 @@ def common_version(tx: Transaction, user_id: int) -> int:
     return documents.common_version(tx, c.user_id, [user_id])
 
 
-def in_batches(tx: Transaction, user_id: int) -> Iterator[list[Words]]:
-    after = ""
-    while batch := sample(tx, user_id, BATCH, after):
-        yield batch
-        after = batch[-1].id
-
-
-def all_ids(tx: Transaction, user_id: int) -> list[str]:
-    return list(tx.scalars(select(c.id).where(c.user_id == user_id).order_by(c.id)))
+def id_batches(tx: Transaction, user_id: int, most: int = BATCH) -> Iterator[list[str]]:
+    """All ids in order, a few at a time, so that their words take little memory."""
+    query, after = select(c.id, _SIZE).where(c.user_id == user_id).order_by(c.id).limit(most), ""
+    while rows := tx.execute(query.where(c.id > after)).all():
+        starts = accumulate((size for _, size in rows), initial=0)
+        ids = [id for (id, _), start in zip(rows, starts, strict=False) if start < BATCH_BYTES]
+        yield ids
+        after = ids[-1]
 
 
 def scores(tx: Transaction, user_id: int, ids: Sequence[str]) -> dict[str, Score]:

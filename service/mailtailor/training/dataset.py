@@ -81,12 +81,13 @@ def _cached(
 
 
 def load_shared(tx: Transaction, public: tuple[Corpus, ...], members: tuple[int, ...]) -> Shared:
-    labelled = corpora.labelled_bags(tx, [corpus.id for corpus in public])
+    ids = [corpus.id for corpus in public]
+    version = corpora.common_version(tx, ids)
+    labelled = corpora.labelled_bags(tx, ids, lambda bag: _for_training(bag, version))
     labels = np.array([CODES[label] for _, label in labelled], np.int8)
     if len(set(labels)) < 2 or not any(len(bag.features) for bag, _ in labelled):
         raise Invalid("The corpora need spam and ham that differ and that have words.")
-    version = corpora.common_version(tx, [corpus.id for corpus in public])
-    bags = [_for_training(bag, version) for bag, _ in labelled]
+    bags = [bag for bag, _ in labelled]
     pool = {member: _pooled(tx, member, len(members), version) for member in members}
     is_mail = public[0].space == MAIL
     return Shared(public, Background(Public(bags, labels, is_mail), pool), version)
@@ -120,10 +121,10 @@ def _pooled(tx: Transaction, user_id: int, members: int, feature_version: int) -
 
 def _mail_of(tx: Transaction, user_id: int, feature_version: int) -> Iterator[messages.Words]:
     """By id, so that any first part is a fair sample."""
-    version, after = min(feature_version, messages.common_version(tx, user_id)), ""
-    while batch := messages.sample(tx, user_id, ROWS_AT_ONCE, after):
+    version = min(feature_version, messages.common_version(tx, user_id))
+    for ids in messages.id_batches(tx, user_id, ROWS_AT_ONCE):
+        batch = sorted(messages.words(tx, user_id, ids), key=lambda message: message.id)
         yield from (m._replace(bag=_for_training(m.bag, version)) for m in batch)
-        after = batch[-1].id
 
 
 def _for_training(bag: Bag, feature_version: int) -> Bag:
