@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 
 from tests.support.made_up import about, message
@@ -41,7 +43,7 @@ def test_json_sent_as_a_form_is_told_what_to_do(ready):
 def test_a_job_goes_from_queued_to_succeeded(ready):
     job = ready.ok("POST", TRAININGS, json={"method": "tpn2", "params": {"p": 0.4}})
     assert (job["state"], job["progress"]) == ("queued", 0)
-    assert ready.finished(job) == job | {"state": "succeeded", "progress": 1}
+    assert ready.finished(job) == job | {"state": "succeeded", "progress": 1, "warning": ANY}
     tasks = ready.ok("GET", f"/v1/jobs/{job['id']}/tasks")["items"]
     assert [(t["user"], t["model_version"]) for t in tasks] == [(None, 0), ("alice", 1)]
     model = ready.ok("GET", "/v1/users/alice/models/1")
@@ -76,6 +78,40 @@ def test_a_cancelled_job_trains_nothing(ready):
     assert ready.ok("POST", f"/v1/jobs/{job['id']}/cancel")["state"] == "cancelled"
     assert ready.finished(job)["state"] == "cancelled"
     assert ready.ok("GET", "/v1/users/alice")["model"] is None
+
+
+def test_deleting_a_user_cancels_only_the_training_that_had_not_ended(ready):
+    ready.train(method="nbm")
+    done = ready.train(users=["alice"], method="nbm")
+    waiting = ready.ok("POST", TRAININGS, json={"users": ["alice"]})
+    ready.ok("DELETE", "/v1/users/alice")
+    assert [ready.finished(job)["state"] for job in (done, waiting)] == ["succeeded", "cancelled"]
+
+
+def test_a_user_without_a_corpus_is_skipped_and_named_unless_asked_for(ready):
+    rows = {"content": "0 1:1\n", "headers": {"Content-Type": "text/x-svmlight"}}
+    ready.ok("POST", "/v1/users/vectors/mailbox", **rows)
+    assert "no corpus" in ready.problem(422, "POST", TRAININGS, json={"users": ["vectors"]})
+    job = ready.ok("POST", TRAININGS, json={"method": "base"})
+    assert (job["state"], job["progress"]) == ("queued", 0)
+    assert ready.train(method="base") == job | {"state": "succeeded", "progress": 1}
+    assert job["warning"].startswith("vectors: Not trained. There is no corpus")
+    tasks = ready.ok("GET", f"/v1/jobs/{job['id']}/tasks")["items"]
+    assert [(t["user"], t["state"]) for t in tasks[1:]] == [
+        ("alice", "succeeded"),
+        ("vectors", "skipped"),
+    ]
+    ready.ok("DELETE", "/v1/corpora/public")
+    assert "no corpus" in ready.problem(422, "POST", TRAININGS)
+
+
+def test_a_model_that_calls_nothing_spam_comes_with_a_warning(ready):
+    ready.upload("clean", about("garden", "meeting", count=30, seed=1))
+    assert ready.train(method="base")["warning"] is None
+    timid = {"method": "biased-svm", "params": {"C_positive": 1e-4, "C_unlabelled": 1}}
+    assert ready.train(**timid)["warning"].startswith("alice: This model calls none of 50")
+    assert ready.scores("alice", verdict="spam") == []
+    assert "not even the spam" in ready.ok("GET", "/v1/users/clean")["model"]["warning"]
 
 
 def test_a_job_fails_with_the_reason_and_the_last_model_stays(ready):

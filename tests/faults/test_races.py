@@ -41,7 +41,7 @@ def test_a_user_deleted_as_their_model_goes_live(deployment):
         assert live_version(api) == 0
         gate.open()
         deletion.result()
-    assert api.finished(job)["state"] == "cancelled"
+    assert api.finished(job)["state"] == "succeeded"
     assert users_rows(deployment) == 0
 
 

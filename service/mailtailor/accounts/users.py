@@ -7,7 +7,7 @@ from mailtailor.accounts import names
 from mailtailor.errors import Conflict, NotFound
 from mailtailor.logs import audit
 from mailtailor.service import Service
-from mailtailor.store import locks, messages, models, users
+from mailtailor.store import jobs, locks, messages, models, users
 from mailtailor.store.database import Transaction
 from mailtailor.store.spaces import MAIL
 from mailtailor.store.users import User
@@ -106,6 +106,7 @@ def delete_user(service: Service, user: User) -> None:
         with service.db.writing() as tx:
             found = users.get(tx, user.id, lock=True)
             if is_gone := not (found and _remove_a_batch(tx, found)):
+                jobs.keep_last_states(tx, user.id)
                 users.remove(tx, user.id)
                 models.remove_unused_bases(tx)
         give_way()

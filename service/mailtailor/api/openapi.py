@@ -20,6 +20,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "stage": "scoring",
         "progress": 0.45,
         "error": None,
+        "warning": None,
         "tasks": 2,
         "automatic": False,
         "created_at": _WHEN,

@@ -29,11 +29,12 @@ class Training(BaseModel, extra="forbid"):
 
 @dataclass
 class Method:
-    """`params` is a JSON schema."""
+    """`params` is a JSON schema. A method that `adapts` learns from the user's mail too."""
 
     name: str
     description: str
     default: bool
+    adapts: bool
     params: dict[str, Any]
 
 
@@ -41,7 +42,9 @@ class Method:
 def list_methods(_: Manager) -> Page[Method]:
     return Page(
         [
-            Method(name, m.description, name == DEFAULT_METHOD, m.params.model_json_schema())
+            Method(
+                name, m.description, name == DEFAULT_METHOD, m.adapts, m.params.model_json_schema()
+            )
             for name, m in METHODS.items()
         ]
     )

@@ -13,6 +13,7 @@ from mailtailor.store.models import Recipe
 from mailtailor.store.tables import jobs, tasks, users
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+TaskState = Literal[State, "skipped"]
 UNFINISHED = ("queued", "running")
 
 t = tasks.c
@@ -25,15 +26,19 @@ class NewTask:
     user_id: int | None
     space: str
     recipe: Recipe
+    why_skipped: str | None = None  # then it never runs, and has no say in its job's state
 
 
 @dataclass(frozen=True)
 class Job:
+    """`error` and `warning` name the first user who has one. The job's tasks have them all."""
+
     id: str
     state: State
     stage: str | None
     progress: float
     error: str | None
+    warning: str | None
     tasks: int
     automatic: bool
     created_at: datetime
@@ -43,7 +48,7 @@ class Job:
 class Outcome:
     position: int
     user: str | None
-    state: State
+    state: TaskState
     stage: str | None
     model_version: int | None
     warning: str | None
@@ -56,12 +61,12 @@ def add(tx: Transaction, new_tasks: Sequence[NewTask], digest: str, automatic: b
     tx.execute(
         insert(jobs).values(id=job_id, digest=digest, automatic=automatic, created_at=moment)
     )
-    fresh = {"job_id": job_id, "state": "queued", "attempt": 0, "progress": 0, "seen_at": moment}
+    fresh = {"job_id": job_id, "attempt": 0, "progress": 0, "seen_at": moment}
     # Each job starts just behind the head of the queue, and from there they take turns. So a small
     # job doesn't wait for the end of a large one, and no stream of new jobs starves an old one.
     head = tx.scalar(select(func.min(t.turn)).where(t.state == "queued")) or 0
     rows = [
-        fresh | asdict(task) | {"position": place, "turn": head + 1 + place}
+        fresh | _row(task) | {"position": place, "turn": head + 1 + place}
         for place, task in enumerate(new_tasks)
     ]
     tx.execute(insert(tasks), rows)
@@ -75,7 +80,9 @@ def last_if_unstarted(tx: Transaction, digest: str) -> str | None:
     job_id: str | None = tx.scalar(equal)
     later = tasks.alias()
     overtaken = exists().where(later.c.line == t.line, later.c.id > t.id)
-    spoilt = select(t.id).where(t.job_id == job_id, (t.state != "queued") | overtaken)
+    spoilt = select(t.id).where(
+        t.job_id == job_id, t.state.not_in(("queued", "skipped")) | overtaken
+    )
     return None if tx.execute(spoilt.limit(1)).first() else job_id
 
 
@@ -87,21 +94,26 @@ def count_waiting(tx: Transaction, user_id: int | None = None) -> int:
 def get(tx: Transaction, job_id: str, user_id: int | None = None) -> Job | None:
     """With `user_id`, here and below, only that user's part of a job is seen."""
     job = tx.execute(select(jobs).where(jobs.c.id == job_id)).first()
-    query = select(t.state, func.count(), func.sum(t.progress)).where(_of(job_id, user_id))
-    groups = tx.execute(query.group_by(t.state)).all()
+    query = select(t.state, func.count(), func.sum(t.progress), func.count(t.warning))
+    groups = tx.execute(query.where(_of(job_id, user_id)).group_by(t.state)).all()
     if job is None or (user_id is not None and not groups):
         return None
-    counts = {state: count for state, count, _ in groups}
-    done = sum(progress if state in UNFINISHED else count for state, count, progress in groups)
+    counts = {state: count for state, count, _, _ in groups if state != "skipped"}
+    done = sum(
+        progress if state in UNFINISHED else counts.get(state, 0)
+        for state, _, progress, _ in groups
+    )
+    warned = sum(warnings for *_, warnings in groups)
     running = outcomes(tx, job_id, user_id, state="running") if "running" in counts else []
     failed = outcomes(tx, job_id, user_id, state="failed") if "failed" in counts else []
     return Job(
         id=job_id,
-        state=_state(counts),
+        state=_state(counts) if counts else (user_id is None and job.last_state) or "cancelled",
         stage=running[0].stage if running else None,
         progress=done / sum(counts.values()) if counts else 1,
         error=_error(failed[0], counts["failed"]) if failed else None,
-        tasks=sum(counts.values()),
+        warning=_warning(tx, job_id, user_id, warned) if warned else None,
+        tasks=sum(count for _, count, _, _ in groups),
         automatic=job.automatic,
         created_at=job.created_at,
     )
@@ -148,6 +160,18 @@ def cancel_automatic(tx: Transaction, user_id: int) -> None:
         cancel(tx, job_id, user_id)
 
 
+def keep_last_states(tx: Transaction, user_id: int) -> None:
+    """Call this before a user's tasks go, or a job that had no others would seem cancelled."""
+    other = tasks.alias()
+    has_others = exists().where(
+        other.c.job_id == t.job_id, other.c.id != t.id, other.c.state != "skipped"
+    )
+    ended = t.state.in_(("succeeded", "failed"))
+    query = select(t.job_id, t.state).where(t.user_id == user_id, ended, ~has_others)
+    for job_id, state in tx.execute(query.order_by(t.job_id)).all():
+        tx.execute(update(jobs).where(jobs.c.id == job_id).values(last_state=state))
+
+
 def remove(tx: Transaction, job_id: str) -> None:
     tx.execute(delete(jobs).where(jobs.c.id == job_id))
 
@@ -155,6 +179,12 @@ def remove(tx: Transaction, job_id: str) -> None:
 def remove_ended(tx: Transaction, created_before: datetime) -> None:
     unfinished = exists().where(t.job_id == jobs.c.id, t.state.in_(UNFINISHED))
     tx.execute(delete(jobs).where(jobs.c.created_at < created_before, ~unfinished))
+
+
+def _row(task: NewTask) -> dict[str, object]:
+    row = asdict(task)
+    why = row.pop("why_skipped")
+    return row | {"state": "skipped" if why else "queued", "warning": why}
 
 
 def _of(job_id: str, user_id: int | None) -> ColumnElement[bool]:
@@ -168,10 +198,17 @@ def _state(counts: dict[str, int]) -> State:
         return "running"
     if "failed" in counts:
         return "failed"
-    # No task is left when the job's only user has been deleted.
     return "succeeded" if counts.keys() == {"succeeded"} else "cancelled"
 
 
 def _error(first: Outcome, failures: int) -> str:
     others = f" ({failures - 1} more failed.)" if failures > 1 else ""
     return f"{first.user or 'Base model'}: {first.error}{others}"
+
+
+def _warning(tx: Transaction, job_id: str, user_id: int | None, warned: int) -> str:
+    """That a user was skipped comes first."""
+    query = select(users.c.name, t.warning).select_from(tasks.join(users))
+    query = query.where(_of(job_id, user_id), t.warning.is_not(None))
+    name, warning = tx.execute(query.order_by(t.state != "skipped", t.position).limit(1)).one()
+    return f"{name}: {warning}" + (f" ({warned - 1} more with a warning.)" if warned > 1 else "")

@@ -88,16 +88,24 @@ def _recipe(method: str, params: Mapping[str, Any], corpus_names: Sequence[str] 
 def _tasks_for(tx: Transaction, chosen: Sequence[User] | None, recipe: Recipe) -> list[NewTask]:
     public = [corpus_named(tx, name) for name in recipe.corpora or []]
     trainable = {corpus.space for corpus in public or corpora.listed(tx)}
+    may_skip = chosen is None and not recipe.corpora
     if chosen is None:
         chosen = [u for u in users.listed(tx) if not recipe.corpora or u.space in trainable]
     involved = sorted({user.space for user in chosen} or trainable or {spaces.MAIL})
+    skipped = {}
     for space in involved:
-        corpora_for_training(tx, space, recipe.corpora)
+        try:
+            corpora_for_training(tx, space, recipe.corpora)
+        except Invalid as problem:
+            skipped[space] = f"Not trained. {problem.detail}"
+            if not may_skip or len(skipped) == len(involved):
+                raise
     # With the default corpora, the base model comes almost free: the users' tasks need it too.
     lagging = {} if recipe.corpora else spaces.changed(tx)
     bases = [s for s in involved if not chosen or s in lagging or not spaces.base_id(tx, s)]
-    return [NewTask(None, space, BASE_RECIPE) for space in bases] + [
-        NewTask(user.id, user.space, recipe) for user in {u.id: u for u in chosen}.values()
+    return [NewTask(None, space, BASE_RECIPE) for space in bases if space not in skipped] + [
+        NewTask(user.id, user.space, recipe, skipped.get(user.space))
+        for user in {u.id: u for u in chosen}.values()
     ]
 
 

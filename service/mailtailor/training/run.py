@@ -12,8 +12,9 @@ from mailtailor.store.models import TrainingReport
 from mailtailor.store.tasks import Task
 from mailtailor.training import dataset, validation
 from mailtailor.training.dataset import Shared
+from mailtailor.training.inertness import warning_if_inert
 from mailtailor.training.methods.base import base_model
-from mailtailor.training.methods.inputs import UNLABELLED, Mailbox
+from mailtailor.training.methods.inputs import UNLABELLED, Learned, Mailbox
 from mailtailor.training.methods.registry import learn
 from mailtailor.training.queue import BASE_RECIPE
 
@@ -75,10 +76,21 @@ def _train_user(service: Service, task: Task, user_id: int) -> None:
         labels=int((mailbox.labels != UNLABELLED).sum()),
         seconds=round(time.monotonic() - started, 3),
         spam_share=learned.spam_share,
-        warning=validation.HELD_BACK if held_back else learned.warning,
+        warning=validation.HELD_BACK if held_back else _warning(service, shared, mailbox, learned),
         stages=learned.stages,
     )
     _publish(service, task, shared, user_id, learned.model, report, held_back)
+
+
+def _warning(service: Service, shared: Shared, mailbox: Mailbox, learned: Learned) -> str | None:
+    with service.db.reading() as tx:
+        tolerance = scorers.tolerance(service, users.get(tx, mailbox.user))
+    new, base = (
+        scorers.scorer_of(model, tolerance, 0, 0)
+        for model in (learned.model, base_model(shared.public))
+    )
+    warnings = learned.warning, warning_if_inert(new, base, mailbox, shared.public)
+    return " ".join(filter(None, warnings)) or None
 
 
 def _is_clearly_worse(

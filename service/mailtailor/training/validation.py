@@ -38,7 +38,7 @@ def is_clearly_worse(
     """
     owners = np.flatnonzero((mailbox.labels != UNLABELLED) & ~mailbox.sent & ~mailbox.by_filter)
     hidden, sample = owners[::2], mailbox.bags[:SAMPLE]
-    if not len(hidden) or np.mean(_junks(new, sample) == _junks(live, sample)) >= ALIKE:
+    if not len(hidden) or np.mean(junks(new, sample) == junks(live, sample)) >= ALIKE:
         return False
     labels = mailbox.labels.copy()
     labels[hidden] = UNLABELLED
@@ -53,5 +53,5 @@ def is_clearly_worse(
     return bool(worse_by > max(NOISE, NOISE_PER_LABEL * len(hidden)))
 
 
-def _junks(scorer: Scorer, bags: Sequence[Bag]) -> NDArray[np.bool_]:
+def junks(scorer: Scorer, bags: Sequence[Bag]) -> NDArray[np.bool_]:
     return scorer.model.margins(bags) > scorer.spam_above

@@ -21,6 +21,7 @@ class Method:
     learn: Callable[[Background, Mailbox, Any, Progress], Learned]
     params: type[NoParams] = NoParams
     fewest_messages: int = 0  # below this, a mailbox gets the base model
+    adapts: bool = True  # or it learns from public mail alone
 
 
 METHODS = {
@@ -35,13 +36,15 @@ METHODS = {
         fewest_messages=20,
     ),
     "s-em": Method(
-        "Spies find reliable ham in the mailbox, then EM with naive Bayes.",
+        "Learns from known spam and the mailbox: spies find its reliable ham, then naive Bayes "
+        "with EM labels the rest.",
         positive_only.learn_spy_em,
         positive_only.SpyEMParams,
         fewest_messages=20,
     ),
     "roc-svm": Method(
-        "Rocchio finds reliable ham in the mailbox, then a growing SVM.",
+        "Learns from known spam and the mailbox: Rocchio finds its reliable ham, then one SVM "
+        "after another finds more.",
         positive_only.learn_rocchio_svm,
         positive_only.RocchioSVMParams,
         fewest_messages=20,
@@ -52,9 +55,13 @@ METHODS = {
         positive_only.BiasedSVMParams,
         fewest_messages=20,
     ),
-    "base": Method("The base model: words and their meanings, from public mail alone.", learn_base),
-    "svm": Method("A linear SVM on public mail alone.", learn_svm),
-    "nbm": Method("Multinomial naive Bayes on public mail alone.", learn_nbm),
+    "base": Method(
+        "The base model: words and their meanings, from public mail alone.",
+        learn_base,
+        adapts=False,
+    ),
+    "svm": Method("A linear SVM on public mail alone.", learn_svm, adapts=False),
+    "nbm": Method("Multinomial naive Bayes on public mail alone.", learn_nbm, adapts=False),
 }
 
 
