@@ -234,3 +234,40 @@ def test_markup_stays_text_on_every_page_and_all_fit_a_phone(page, site):
     page.goto("/")
     expect(page.locator("#users")).to_contain_text(name)
     check()
+
+
+def test_an_owner_follows_their_link_and_corrects_a_delivery(page, site):
+    site.api.ok("PUT", "/v1/users/dora", json={})
+    for mail in ((EXAMPLES / "spam.eml").read_bytes(), message("Lunch?")):
+        deliver(site.api, mail, "dora")
+    sign_in(page, site.key, "/users/dora/settings")
+    press(page, "Make a sign-in link")
+    link = page.get_by_label("Sign-in link").input_value()
+    press(page, "Sign out")
+    expect(page.get_by_label("API key")).to_be_visible()
+
+    page.goto(link, wait_until="networkidle")  # as a mail scanner would
+    page.goto("about:blank")
+    assert page.context.cookies() == []
+    page.goto(link)
+    press(page, "Sign in")
+    expect(page.get_by_role("heading", level=1)).to_have_text("dora")
+    open_tab(page, "Deliveries")
+    lunch, spam = page.locator("tbody tr").all()
+    spam.get_by_role("button", name="Wanted").dblclick()
+    lunch.get_by_role("button", name="Block").click()
+    expect(page.locator("[aria-pressed=true]")).to_have_text(["Block", "Wanted"])
+
+    open_tab(page, "Settings")
+    page.get_by_label("Address or domain").fill("friends.example")
+    press(page, "Always allow")
+    expect(page.locator(".rules .badge")).to_have_text(["allowed", "blocked"])
+    press(page, "Remove the rule for someone@example.org")
+    expect(page.locator(".rules bdi")).to_have_text(["friends.example"])
+
+    site.cli("users", "revoke-links", "dora")
+    page.reload()
+    expect(page.get_by_role("status")).to_contain_text("Your session has ended")
+    page.goto(site.cli("users", "link", "dora", "--hours", 1).stdout)
+    press(page, "Sign in")
+    expect(page.get_by_role("heading", level=1)).to_have_text("dora")

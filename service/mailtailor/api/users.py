@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, HttpUrl
 
-from mailtailor.accounts import access, users
+from mailtailor.accounts import access, sessions, users
 from mailtailor.api.parameters import (
     ADMINS_ONLY,
     Cursor,
@@ -58,6 +58,13 @@ class UserChanges(BaseModel, extra="forbid"):
         return changes
 
 
+class WantedLink(BaseModel, extra="forbid"):
+    """`console_url` is where the owner reaches this server; by default, where this request did."""
+
+    hours: sessions.LinkHours = sessions.OWNERS_LINK_HOURS
+    console_url: HttpUrl | None = None
+
+
 @router.get("", dependencies=ADMINS_ONLY)
 def list_users(
     service: TheService, limit: Limit = 100, cursor: Cursor = None, search: Search = ""
@@ -98,6 +105,21 @@ def put_user(
 def delete_user(service: TheService, user: ManagedUser) -> None:
     """Remove the user with their mail, labels, models, keys and tasks."""
     users.delete_user(service, user)
+
+
+@router.post("/{user}/sign-in-links", status_code=201, dependencies=ADMINS_ONLY)
+def create_sign_in_link(
+    request: Request, service: TheService, user: ManagedUser, body: WantedLink
+) -> sessions.SignInLink:
+    """A link that signs the mailbox's owner in to the console, once. It is never shown again."""
+    url = str(body.console_url or request.base_url)
+    return sessions.new_owners_link(service, user, url, body.hours)
+
+
+@router.delete("/{user}/sign-in-links", status_code=204)
+def revoke_sign_in_links(service: TheService, user: ManagedUser) -> None:
+    """End the user's unused links, and every session that began with a link."""
+    sessions.revoke_owners_links(service, user)
 
 
 @router.get("/{user}/export", response_class=Response, responses={200: {"content": EXPORT_CONTENT}})

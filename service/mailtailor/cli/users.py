@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from mailtailor.cli.client import ApiKey, Client, Refused, Url, path
-from mailtailor.cli.output import AsJson, note, print_json, print_table
+from mailtailor.cli.output import AsJson, note, print_json, print_table, say
 
 group = typer.Typer(help="Add, list, change, roll back, move and delete users.")
 
@@ -94,6 +94,37 @@ def change(
     if max_ham_lost is not None:
         changes["max_ham_lost"] = max_ham_lost or None
     print_json(client.call("PATCH", route, json=changes))
+
+
+@group.command()
+def link(
+    user: Name,
+    console_url: Annotated[
+        str | None, typer.Option(help="Where the owner reaches the server. By default, --url.")
+    ] = None,
+    hours: Annotated[int | None, typer.Option(help="It expires after so many; else 72.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: ApiKey = None,
+) -> None:
+    """Print a link that signs a mailbox's owner in to the console, once."""
+    client = Client(url, key)
+    wanted = {"console_url": console_url or client.url} | (
+        {} if hours is None else {"hours": hours}
+    )
+    made = client.call("POST", path("users", user, "sign-in-links"), json=wanted)
+    if as_json:
+        print_json(made)
+        return
+    say(made["url"])
+    note(f"It works once, until {made['expires_at'][:16].replace('T', ' ')} UTC.")
+
+
+@group.command()
+def revoke_links(user: Name, url: Url = None, key: ApiKey = None) -> None:
+    """End a user's sign-in links, and the sessions that they began."""
+    Client(url, key).call("DELETE", path("users", user, "sign-in-links"))
+    note(f"No link signs {user} in any more.")
 
 
 @group.command()

@@ -1,11 +1,12 @@
-"""A user's settings, their export and their deletion."""
+"""A user's settings, their sign-in links, their export and their deletion."""
 
 import re
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Form, Response
 
-from mailtailor.accounts import access, names, users
+from mailtailor.accounts import access, names, sessions, users
 from mailtailor.console.fields import Search
 from mailtailor.console.guard import SignedInRoute
 from mailtailor.console.pager import ThePager
@@ -50,6 +51,23 @@ def change_names(visit: TheVisit, user: TheUser, name: Text, aliases: Text = "")
     if changed.name == user.name:
         return visit.done("Saved.")
     return redirect(link("users", changed.name, "settings", done="saved"))
+
+
+@router.post("/sign-in-links")
+def create_sign_in_link(visit: TheVisit, user: TheUser) -> Response:
+    access.require(visit.key, access.ADMINISTER)
+    # The browser's word for where the console is holds behind any proxy.
+    url = visit.request.headers.get("origin") or str(visit.request.base_url)
+    made = sessions.new_owners_link(visit.service, user, url, sessions.OWNERS_LINK_HOURS)
+    is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    return visit.page("owners_link.html", made=made, is_local=is_local, notice="The link is ready.")
+
+
+@router.post("/sign-in-links/revoke")
+def revoke_sign_in_links(visit: TheVisit, user: TheUser) -> Response:
+    access.require(visit.key, access.ADMINISTER)
+    sessions.revoke_owners_links(visit.service, user)
+    return visit.done("No link signs this user in any more.")
 
 
 @router.get("/export")

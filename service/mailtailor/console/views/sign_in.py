@@ -1,4 +1,4 @@
-"""Signing in, with a key or with the link that the server printed, and signing out."""
+"""Signing in, with a key or with a link, and signing out."""
 
 import re
 from typing import Annotated
@@ -27,22 +27,32 @@ async def show_sign_in(request: Request, next: str = "") -> Response:
     return page(request, "sign_in.html", next=next)
 
 
+@router.get(f"/{sessions.OWNERS_PAGE}")
+async def show_welcome(request: Request) -> Response:
+    return page(request, "welcome.html", days=sessions.OWNERS_SESSION.days)
+
+
 @router.post("/sign-in")
 def sign_in(request: Request, key: Field = "", token: Field = "", next: Field = "") -> Response:
     service, earlier = request.app.state.service, request.cookies.get(COOKIE)
     response = redirect(next if _OWN_PATH.fullmatch(next) else "/")
     try:
+        if not (token or key):
+            raise Unauthorized("This link is not whole. Copy all of it, or ask for another.")
         if token:
             session = sessions.sign_in_with_link(service, token)
         else:
-            session = sessions.sign_in_with_key(service, key.strip())
+            session = sessions.Session(sessions.sign_in_with_key(service, key.strip()))
     except Unauthorized as problem:
         if token and earlier and sessions.key_of_session(service, earlier):
             return response  # the link was clicked a second time
         raise Forbidden(problem.detail) from problem
     if earlier:
         sessions.sign_out(service, earlier)
-    response.set_cookie(COOKIE, session, httponly=True, samesite="lax", secure=_has_tls(request))
+    max_age = int(session.kept_for.total_seconds()) if session.kept_for else None
+    response.set_cookie(
+        COOKIE, session.token, max_age, httponly=True, samesite="lax", secure=_has_tls(request)
+    )
     return response
 
 
