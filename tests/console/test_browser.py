@@ -42,6 +42,9 @@ def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path
     assert site.log().count(link.partition("#")[2]) == 1
     assert site.key not in site.log()
 
+    many = [{"name": f"{n}.eml", "mimeType": "", "buffer": b""} for n in range(1001)]
+    page.locator("[name=files]").set_input_files(many)
+    expect(page.get_by_role("alert")).to_contain_text("zip archive")
     drop(page, EXAMPLES / "labels.csv")
     page.get_by_label("Whose mail is it?").fill(ALICE)
     press(page, "Upload and train")
@@ -102,6 +105,7 @@ def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path
     page.goto(f"/users/{ALICE}/settings")
     with page.expect_download() as download:
         page.get_by_role("link", name="Export the user").click()
+    assert "alice" in download.value.suggested_filename
     assert (
         download.value.path().read_bytes() == site.api.http.get(f"/v1/users/{ALICE}/export").content
     )
@@ -231,9 +235,10 @@ def test_markup_stays_text_on_every_page_and_all_fit_a_phone(page, site):
         expect(page.locator(".letter")).to_have_text(text)
         expect(page.get_by_label("The message")).to_have_value(raw)
         check()
-    page.goto("/")
-    expect(page.locator("#users")).to_contain_text(name)
-    check()
+    for path in ("/", "/users", "/deliveries"):
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text(name)
+        check()
 
 
 def test_an_owner_follows_their_link_and_corrects_a_delivery(page, site):

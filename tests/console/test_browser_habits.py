@@ -97,7 +97,7 @@ def test_a_reload_keeps_the_place_in_review(page, site, user):
 
 def test_labelling_a_whole_upload_and_training_everyone_ask_first(page, site, user):
     jobs = site.api.ok("GET", "/v1/jobs")["items"]
-    sign_in(page, site.key)
+    sign_in(page, site.key, "/users")
     press(page, "Train all with the defaults")
     page.get_by_role("dialog").get_by_role("button", name="Cancel").click()
 

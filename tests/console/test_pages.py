@@ -24,9 +24,10 @@ def http(trained):
 
 def test_with_no_corpus_mail_is_kept_and_every_page_still_opens(api):
     http = signed_in(api)
-    assert "There is no corpus" in words_on(http.get("/"))
+    assert "There is no corpus" in words_on(http.get("/users"))
     sent = http.post("/upload?user=alice", files={"files": mbox(about("garden", count=3))})
     assert "no training could start" in words_on(sent)
+    assert "There is no model" in words_on(http.get("/"))
     for tab in TABS:
         assert "alice" in words_on(http.get(f"/users/alice{tab}"))
     shown = ids_on(http.get("/users/alice"))
@@ -140,10 +141,32 @@ def test_jobs_show_their_errors_and_users_their_warnings(trained, http):
     assert f"The training failed The model that served before still does. {error}" in words_on(
         http.get(started)
     )
-    overview = words_on(http.get("/"))
-    assert error in overview
-    assert "Too little mail to adapt" in overview
-    assert "No user matches" in words_on(http.get("/?search=carol"))
+    for page in ("/", "/users"):
+        assert error.removeprefix("alice: ") in words_on(http.get(page))
+        assert "Too little mail to adapt" in words_on(http.get(page))
+    assert "No user matches" in words_on(http.get("/users?search=carol"))
+    trained.ok("PATCH", "/v1/users/bob", json={"aliases": ["carol@example.org"]})
+    assert "bob carol@example.org" in words_on(http.get("/users?search=carol"))
+
+
+def test_a_methods_params_have_fields_and_its_corpora_are_kept(trained, http):
+    def live_after(**form):
+        assert http.post("/users/alice/trainings", data=form).status_code == 303
+        trained.work()
+        model = trained.ok("GET", "/v1/users/alice")["model"]
+        return model["params"], model["corpora"]
+
+    assert 'name="params.p" value=""' in http.get("/users/alice/models").text
+    trained.add_public_mail("other")
+    trained.train(users=["alice"], method="s-em", corpora=["other"], params={"max_iter": 2})
+    models = http.get("/users/alice/models")
+    assert 'name="params.max_iter" value="2"' in models.text
+    assert "No stages This method learns from the mailbox too" in words_on(models)
+    fields = {"params.noise": "0.1", "params.max_iter": ""}
+    assert live_after(method="s-em", **fields) == ({"noise": 0.1}, ["other"])
+    assert live_after(method="tpn2", **{"params.p": "0.3"}) == ({"p": 0.3}, ["other", "public"])
+    refused = http.post("/users/alice/trainings", data={"method": "tpn2", "params.p": "30"})
+    assert "less than 1" in words_on(refused, 422)
 
 
 def test_settings(trained, http):

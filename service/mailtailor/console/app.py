@@ -16,6 +16,7 @@ from mailtailor.console.views import (
     training,
     trying,
     upload,
+    users,
 )
 from mailtailor.web.problems import problem_response
 
@@ -31,6 +32,7 @@ VIEWS = (
     options,
     deliveries,
     rules,
+    users,
 )
 
 

@@ -9,6 +9,7 @@ from mailtailor import __version__
 from mailtailor.console import assets, wording
 from mailtailor.reports import spamminess
 from mailtailor.reports.rendering import templates_of
+from mailtailor.web.bodies import MOST_FILES
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -31,7 +32,7 @@ def link(*steps: object, **query: object) -> str:
 
 _TEMPLATES = templates_of("mailtailor.console")
 _TEMPLATES.globals |= {"link": link, "asset": assets.address_of, "version": __version__}
-_TEMPLATES.globals |= {"SCALE": spamminess.SCALE}
+_TEMPLATES.globals |= {"SCALE": spamminess.SCALE, "MOST_FILES": MOST_FILES}
 _TEMPLATES.filters |= {"age": wording.age, "stage": wording.stage, "size": wording.size}
 _TEMPLATES.filters |= {"reason": wording.reason, "decided_by": wording.decided_by}
 _TEMPLATES.filters |= {"why": wording.why}

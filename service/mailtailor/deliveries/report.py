@@ -62,7 +62,11 @@ class Report:
 
 
 def make_report(
-    service: Service, user: User | None, days: int = 30, step: Step = "day", most_users: int = 100
+    service: Service,
+    user: User | None,
+    days: int = 30,
+    step: Step = "day",
+    most_users: int | None = 100,
 ) -> Report:
     """Of the last `days`, today included. With no user, of the whole site."""
     since = now().date() - timedelta(days - 1)

@@ -50,11 +50,14 @@ def request_training(
     return job_id
 
 
-def request_retraining(service: Service, user: User) -> str:
-    """With the method and corpora of the user's live model, else the defaults."""
+def request_retraining(
+    service: Service, user: User, params: Mapping[str, Any] | None = None
+) -> str:
+    """With the method, corpora and `params` of the user's live model, else the defaults."""
     with service.db.reading() as tx:
         recipe = _last_recipe(tx, user)
-    return request_training(service, [user], recipe.corpora, recipe.method, recipe.params)
+    params = recipe.params if params is None else params
+    return request_training(service, [user], recipe.corpora, recipe.method, params)
 
 
 def queue_retrainings(service: Service) -> str | None:

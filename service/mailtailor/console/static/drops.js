@@ -15,6 +15,12 @@ for (const input of inputs()) {
     input.addEventListener(type, () => input.parentElement.classList.toggle("over", type === "dragenter"));
   }
   input.addEventListener("change", () => {
+    // The server would refuse them too, but only after they had been sent.
+    const most = Number(input.dataset.most);
+    const hint = `Choose at most ${most.toLocaleString("en")} files, or pack them into one zip archive.`;
+    const fault = input.files.length > most ? hint : "";
+    input.setCustomValidity(fault);
+    input.form.querySelector(".failure").textContent = fault;
     if (input.files.length && "sendOnDrop" in input.form.dataset) {
       input.form.requestSubmit();
       input.value = ""; // or it would be sent again, in place of what is pasted next

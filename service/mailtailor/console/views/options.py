@@ -85,4 +85,6 @@ def delete_user(visit: TheVisit, user: TheUser, confirmation: Text = "") -> Resp
     if names.fold(confirmation) != user.name:
         raise Invalid("Nothing was deleted: that is not this user's name.")
     users.delete_user(visit.service, user)
-    return redirect(link("sign-in", done="deleted") if visit.key.user else link(done="deleted"))
+    return redirect(
+        link("sign-in", done="deleted") if visit.key.user else link("users", done="deleted")
+    )

@@ -57,7 +57,7 @@ def train_user(
     """The live model's method keeps its corpora."""
     live = summaries.read_profile(visit.service, user).model
     if live and live.method == method:
-        job_id = queue.request_retraining(visit.service, user)
+        job_id = queue.request_retraining(visit.service, user, params)
     else:
         job_id = queue.request_training(visit.service, [user], method=method, params=params)
     return redirect(link("users", user.name, "trainings", job_id))
