@@ -55,12 +55,13 @@ def fit_linear(
     of like meaning share what is learnt.
     """
     rows, words = weight > 0, X.shape[1]
-    Z = unit_rows(X[rows], scale, padding)
+    Z = unit_rows(X if rows.all() else X[rows], scale, padding)
+    Z.data = Z.data.astype(np.float32)  # the solver's time goes to reading memory
     if embeddings is not None:
-        meanings = embedding_weight * (Z.astype(np.float32) @ embeddings)
+        meanings = embedding_weight * (Z @ embeddings)
         Z = hstack([Z, csr_array(meanings)], format="csr")
     ridge = Ridge(alpha, fit_intercept=intercept, solver="sparse_cg", tol=0.01, copy_X=False)
     coef = ridge.fit(Z, targets[rows], weight[rows]).coef_
     if embeddings is not None:
-        coef = coef[:words] + embedding_weight * (embeddings @ coef[words:].astype(np.float32))
-    return Linear(scale, coef * (scale > 0), float(ridge.intercept_), padding)
+        coef = coef[:words] + embedding_weight * (embeddings @ coef[words:])
+    return Linear(scale, np.where(scale > 0, coef, np.float64(0)), float(ridge.intercept_), padding)

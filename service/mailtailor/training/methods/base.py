@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailtailor.features.embeddings import Embeddings
-from mailtailor.features.matrix import presence
+from mailtailor.features.matrix import presence, union
 from mailtailor.scoring.linear import Linear
 from mailtailor.scoring.model import LinearModel, Thresholds
 from mailtailor.scoring.model_format import rounded
@@ -25,7 +25,7 @@ def base_model(public: Public) -> LinearModel:
     columns, vectors = public.columns, None
     if public.is_mail:
         embeddings = Embeddings.shipped()
-        columns = np.union1d(columns, embeddings.features)
+        columns = union(columns, embeddings.features)
         vectors = embeddings.vectors(columns)
     X = presence(public.bags, columns)
     fitted = adaptive.fit_base(X, public.labels, embeddings=vectors, parameters=public.parameters)

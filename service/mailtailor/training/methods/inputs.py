@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from mailtailor.features.document import Bag
-from mailtailor.features.matrix import presence, vocabulary
+from mailtailor.features.matrix import presence, union, vocabulary
 from mailtailor.scoring.model import Model
 from tpn2.adaptive import Parameters, guess_labels
 
@@ -104,7 +104,7 @@ class Background:
         )
         common = words[holders > 1]
         own = vocabulary(mailbox.bags, MAILBOX_WORDS)
-        columns = np.unique(np.concatenate([self.public.columns, common, own]))
+        columns = union(self.public.columns, common, own)
 
         parts = [_rows(self.public.presence, self.public.labels, PUBLIC, self.public.columns)]
         if len(common):
@@ -125,12 +125,12 @@ class Background:
                 self.pool.items(), self._vocabularies.values(), strict=True
             )
         ]
-        return _stacked(parts, np.unique(np.concatenate([part.columns for part in parts])))
+        return _stacked(parts, union(*(part.columns for part in parts)))
 
     @cached_property
     def _guessed(self) -> TrainingSet:
         public = _rows(self.public.presence, self.public.labels, PUBLIC, self.public.columns)
-        both = _stacked([public, self._pooled], np.union1d(public.columns, self._pooled.columns))
+        both = _stacked([public, self._pooled], union(public.columns, self._pooled.columns))
         labels, weight = guess_labels(
             both.X, both.y, groups=both.groups, random_state=0, parameters=self.public.parameters
         )
