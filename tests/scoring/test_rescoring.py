@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import func, select
 
+from mailtailor.accounts.users import user_named
 from mailtailor.ingest.retention import clear_away
 from mailtailor.scoring import rescoring
 from mailtailor.store import messages
@@ -91,6 +92,9 @@ def test_a_new_copy_of_many_labelled_messages_reads_none_under_the_lock(api, ids
 
 def test_models_and_rules_reach_a_large_mailbox_in_batches(api, ids, handled):
     api.train(method="nbm")
+    with api.service.db.reading() as tx:
+        alice = user_named(tx, "alice")
+    assert not rescoring.is_behind(api.service, alice)  # so no listing has to wait
     assert reasons(api) == {"model": len(ids)}
     api.ok("POST", "/v1/users/alice/models/1/activate")
     api.ok("PUT", "/v1/users/alice/senders/example.org", json={"rule": "deny"})

@@ -1,9 +1,11 @@
 """Carrying out one task: learn a model, then make it and its scores live together."""
 
 import time
+from contextlib import suppress
 
+from mailtailor.errors import NotFound
 from mailtailor.logs import audit
-from mailtailor.scoring import model_format, scorers, stored_scores
+from mailtailor.scoring import model_format, rescoring, scorers, stored_scores
 from mailtailor.scoring.model import Model
 from mailtailor.service import Service
 from mailtailor.store import locks, models, spaces, tasks, users
@@ -141,6 +143,8 @@ def _publish(
         old = models.of_user(tx, user.id)[service.settings.keep_models :]
         models.remove(tx, [record.id for record in old if record.id != live_id])
     audit("model.trained", job=task.job_id, user=user.name, version=version, live=not held_back)
+    with suppress(NotFound):
+        rescoring.catch_up(service, user)  # or the next listing would
 
 
 def _require_held(held: bool) -> None:
