@@ -5,7 +5,7 @@ There is no Python object per word: numpy finds, hashes and counts those of many
 
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ _MULTIPLIERS = np.array(
 _MASKS = (np.tri(WORD_BYTES + 1, WORD_BYTES, -1, np.uint8) * np.uint8(255)).view("<u8")
 _FIRST_MASKS = _MASKS[:, 0].copy()
 _LANE_BYTES = 8
+_WINDOW = np.dtype(f"V{WORD_BYTES}")
+_FEW_WORDS = 2000  # with fewer, the number of calls to numpy counts more than their work
 
 
 class Terms(NamedTuple):
@@ -33,22 +35,25 @@ class Terms(NamedTuple):
 
 def bags_of(messages: Sequence[Terms]) -> list[Bag]:
     # A key is a feature with its message's number above it, so one sort orders all the bags.
-    passages, passage_keys, name_keys = [], [], []
+    passages, passage_keys, name_keys, offsets, offset = [], [], [], [0], 0
     for number, terms in enumerate(messages):
         owner = number << FEATURE_BITS
         for namespace, passage in terms.passages:
             passages.append(passage)
             passage_keys.append(owner | namespace << HASH_BITS)
+            offsets.append(offset := offset + len(passage) + 1)
         for namespace, name in terms.names:
             name_keys.append(owner | _name_feature(namespace, name))
 
     starts, hashes = hash_words(b"\0".join(passages))
-    firsts = starts.searchsorted([0, *accumulate(len(passage) + 1 for passage in passages)])
+    firsts = starts.searchsorted(offsets)
     hashes |= np.array(passage_keys, np.int64).repeat(firsts[1:] - firsts[:-1])
     keys = np.concatenate((hashes, np.array(name_keys, np.int64)))
     keys.sort()
     keys, lengths = runs(keys)
     counts = np.minimum(lengths, MAX_COUNT).astype(np.uint8)
+    if len(messages) == 1:
+        return [Bag(keys, counts)]
 
     bounds = keys.searchsorted(np.arange(len(messages) + 1) << FEATURE_BITS).tolist()
     features = keys & ((1 << FEATURE_BITS) - 1)
@@ -81,18 +86,23 @@ def hash_words(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
     in_word = np.frombuffer(padded, np.uint8) != 0
     edges = (in_word[1:] != in_word[:-1]).nonzero()[0]
     starts, ends = edges[::2], edges[1::2]
-
-    # Lanes of zeros add nothing to a hash, and most words end within the first.
     lengths = ends - starts
-    lanes = np.ndarray(len(text) + 1, "<u8", padded, offset=1, strides=(1,))[starts]
-    lanes &= _FIRST_MASKS.take(lengths, mode="clip")
-    sums = _mixed(lanes) * _MULTIPLIERS[0]
-    long = (lengths > _LANE_BYTES).nonzero()[0]
-    windows = np.ndarray(len(text) + 1, f"V{WORD_BYTES}", padded, offset=1, strides=(1,))
-    lanes = windows[starts[long]].view("<u8").reshape(-1, len(_MULTIPLIERS))
-    lanes &= _MASKS.take(lengths[long], axis=0, mode="clip")
-    sums[long] = _mixed(lanes) @ _MULTIPLIERS
+    if len(starts) < _FEW_WORDS:
+        sums = _sums(padded, starts, lengths)
+    else:  # lanes of zeros add nothing to a hash, and most words end within the first
+        lanes = np.ndarray(len(text) + 1, "<u8", padded, offset=1, strides=(1,))[starts]
+        lanes &= _FIRST_MASKS.take(lengths, mode="clip")
+        sums = _mixed(lanes) * _MULTIPLIERS[0]
+        long = (lengths > _LANE_BYTES).nonzero()[0]
+        sums[long] = _sums(padded, starts[long], lengths[long])
     return starts, (sums >> HASH_BITS).view(np.int64)
+
+
+def _sums(padded: bytes, starts: NDArray[np.intp], lengths: NDArray[np.intp]) -> NDArray[np.uint64]:
+    windows = np.ndarray(len(padded) - WORD_BYTES, _WINDOW, padded, offset=1, strides=(1,))
+    lanes = windows[starts].view(_MASKS.dtype).reshape(-1, len(_MULTIPLIERS))
+    lanes &= _MASKS.take(lengths, axis=0, mode="clip")
+    return _mixed(lanes) @ _MULTIPLIERS
 
 
 def _mixed(lanes: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -1,9 +1,9 @@
 """A message's bytes to its id and features."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from itertools import repeat
 
 from fast_mail_parser import ParseError
 
@@ -21,8 +21,7 @@ from mailtailor.turns import give_way
 
 __all__ = ["FEATURE_VERSION", "ReadingLimits", "Unreadable", "read_messages", "text_of", "words_of"]
 
-_Result = TypeVar("_Result")
-
+_UNPARSED = "the message has a header that cannot be parsed"
 _SHOWN_CHARACTERS = 200
 _GROUP_BYTES = 1 << 18  # read together; larger arrays cost more in page faults and sorting
 _LINE_BREAKS = re.compile(r"\n\s*\n")
@@ -50,7 +49,8 @@ class ReadingLimits:
 _DEFAULT_LIMITS = ReadingLimits()
 
 
-class _Message(NamedTuple):
+@dataclass(slots=True)
+class _Message:
     id: str
     heading: Heading
     text: str
@@ -115,32 +115,27 @@ def _groups(raws: Sequence[bytes]) -> Iterator[list[bytes]]:
 
 
 def _read(raws: list[bytes], limits: ReadingLimits) -> list[_Message | Unreadable]:
+    try:
+        return [*_read_all(raws, limits)]
+    except (UnreadableError, ParseError) as error:
+        if len(raws) > 1:
+            return [message for raw in raws for message in _read([raw], limits)]
+        is_ours = isinstance(error, UnreadableError)
+        return [Unreadable(str(error) if is_ours else _UNPARSED)]
+
+
+def _read_all(raws: list[bytes], limits: ReadingLimits) -> Iterator[_Message]:
     """Each step is taken for all the messages before the next, while its code is in the cache."""
-    failed: dict[int, Unreadable] = {}
-
-    def step(work: Callable[[int], _Result]) -> dict[int, _Result]:
-        results = {}
-        for n in range(len(raws)):
-            try:
-                if n not in failed:
-                    results[n] = work(n)
-            except UnreadableError as error:
-                failed[n] = Unreadable(str(error))
-            except ParseError:
-                failed[n] = Unreadable("the message has a header that cannot be parsed")
-        return results
-
-    roots = step(lambda n: open_message(raws[n]))
-    headings = step(lambda n: read_heading(roots[n].fields))
-    ids = step(lambda n: message_id(roots[n], headings[n], limits.mime_depth))
-    contents = step(lambda n: Contents(roots[n], limits.mime_depth))
-    headings = step(lambda n: unwrapped(headings[n], roots[n].fields, contents[n].original))
-    bodies = step(lambda n: read_body(contents[n].texts, limits.text_bytes))
-    terms = step(lambda n: terms_of(headings[n], bodies[n], contents[n].attachments))
-    return [
-        failed.get(n) or _Message(ids[n], headings[n], bodies[n].text, terms[n])
-        for n in range(len(raws))
-    ]
+    depth, size = repeat(limits.mime_depth), repeat(limits.text_bytes)
+    roots = [*map(open_message, raws)]
+    fields = [root.fields for root in roots]
+    headings = [*map(read_heading, fields)]
+    ids = [*map(message_id, roots, headings, depth)]
+    contents = [*map(Contents, roots, depth)]
+    headings = [*map(unwrapped, headings, fields, [each.original for each in contents])]
+    bodies = [*map(read_body, [each.texts for each in contents], size)]
+    terms = map(terms_of, headings, bodies, [each.attachments for each in contents])
+    return map(_Message, ids, headings, [body.text for body in bodies], terms)
 
 
 def _shown(text: str) -> str:

@@ -16,18 +16,14 @@ from mailtailor.mail.mime import Attachment
 # Honest newsletters hide a line for the inbox's preview, which shows up to 150 characters or so.
 PREVIEW_LETTERS = 150
 
+_OF_TEXTS = Namespace.WORD, Namespace.WORD, Namespace.SUBJECT, Namespace.SENDER_NAME
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,8}\Z")
 _NOT_LETTERS = re.compile(r"\W+")
 
 
 def terms_of(heading: Heading, body: Body, attachments: list[Attachment]) -> Terms:
     subject = tokenize(heading.subject)
-    passages = [
-        (Namespace.WORD, tokenize(body.text)),
-        (Namespace.WORD, subject),
-        (Namespace.SUBJECT, subject),
-        (Namespace.SENDER_NAME, tokenize(heading.sender_name)),
-    ]
+    texts = tokenize(body.text), subject, subject, tokenize(heading.sender_name)
     names = []
     if sender := heading.sender:
         names.append((Namespace.SENDER, sender))
@@ -42,7 +38,7 @@ def terms_of(heading: Heading, body: Body, attachments: list[Attachment]) -> Ter
         names += zip(repeat(Namespace.ATTACHMENT), _kinds(attachments))
     if len(body.hidden_text) > PREVIEW_LETTERS:
         names += zip(repeat(Namespace.HIDDEN), _hidden_amounts(body))
-    return Terms(passages, names)
+    return Terms([*zip(_OF_TEXTS, texts, strict=True)], names)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,7 +1,6 @@
 """What an element's name and attributes mean for its text, as browsers have it."""
 
 import re
-from functools import lru_cache
 
 from mailtailor.mail.html.visibility import GONE, Look, restyle
 
@@ -40,27 +39,42 @@ _DEFAULT_STYLES = {
     **dict.fromkeys(("button", "select", "textarea"), UNKNOWN_FONT),
 }
 STYLED = NOT_TEXT | frozenset(_DEFAULT_STYLES)
-LONGEST_CACHED = 1000
+MOST_CACHED, LONGEST_CACHED = 8192, 1000
 
 _COLOR = re.compile(r"\s*+#?\w++(?:\([\d\s,.%]*+\))?\s*+")
 
 
-def uncached_look(
-    parent: Look, tag: str, style: str, color: str | None, background: str | None
+# A parent's look, a tag, its style, and the colour and the background that its attributes give.
+Styling = tuple[Look, str, str | None, str | None, str | None]
+
+
+class _Looks(dict[Styling, tuple[Look, bool]]):
+    """An element's look, and whether it parts words. A hit costs half of one in `lru_cache`."""
+
+    def __missing__(self, styling: Styling) -> tuple[Look, bool]:
+        found = _look(*styling)
+        if len(self) >= MOST_CACHED:
+            self.clear()
+        if sum(map(len, filter(None, styling[1:]))) < LONGEST_CACHED:
+            self[styling] = found
+        return found
+
+
+LOOKS = _Looks()
+
+
+def in_unknown_font(look: Look) -> Look:
+    return LOOKS[look, "span", UNKNOWN_FONT, None, None][0]
+
+
+def _look(
+    parent: Look, tag: str, style: str | None, color: str | None, background: str | None
 ) -> tuple[Look, bool]:
-    """An element's look, and whether it parts words. The colours are those of its attributes."""
     if tag in NOT_TEXT or parent.is_gone:
         return GONE, False
     implied = _DEFAULT_STYLES.get(tag, "")
     for name, value in ("color", color), ("background-color", background):
         if value:
             implied += f"{name}:{value if _COLOR.fullmatch(value) else 'unknown'};"
-    look, is_block = restyle(parent, implied + style)
+    look, is_block = restyle(parent, implied + (style or ""))
     return look, tag in BLOCKS if is_block is None else is_block
-
-
-cached_look = lru_cache(maxsize=8192)(uncached_look)
-
-
-def in_unknown_font(look: Look) -> Look:
-    return cached_look(look, "span", UNKNOWN_FONT, None, None)[0]

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from turbohtml import Token, TokenType, tokenize
 
 from mailtailor.mail.html import elements
-from mailtailor.mail.html.elements import BLOCKS, TABLE_PARTS, cached_look, uncached_look
+from mailtailor.mail.html.elements import BLOCKS, LOOKS, TABLE_PARTS
 from mailtailor.mail.html.nesting import IMPLIED_ENDS, MAX_DEPTH, OpenElements, Scope
 from mailtailor.mail.html.sheets import StyleSheets
-from mailtailor.mail.html.visibility import PLAIN, Look
+from mailtailor.mail.html.visibility import PLAIN
 
 _TEXT, _START_TAG, _END_TAG = TokenType.TEXT, TokenType.START_TAG, TokenType.END_TAG
 # Mail programs run no scripts, so they show what the tokenizer would leave unparsed.
@@ -71,16 +71,17 @@ class _Reader:
         has_picture = b"background" in lowered
         if b"noscript" in lowered:
             markup = _NOSCRIPT.sub(r"<\1no-script", markup)
+        look = PLAIN  # always that of the innermost open element, between tokens
         for token in tokenize(markup):
             kind = token.type
             if kind is _TEXT:
-                if looks[-1].is_hidden:
+                if look.is_hidden:
                     self._add_hidden(token.data or "")
                 else:
                     shown.append(token.data or "")
 
             elif kind is _END_TAG:
-                tag, look = token.tag or "", looks[-1]
+                tag = token.tag or ""
                 if tag == tags[-1]:
                     tags.pop()
                     looks.pop()
@@ -91,6 +92,7 @@ class _Reader:
                     is_block = displays.pop((len(tags), tag), is_block)
                 if is_block and not look.is_gone:
                     shown.append("\n")
+                look = looks[-1]
 
             elif kind is _START_TAG:
                 tag = token.tag or ""
@@ -99,8 +101,9 @@ class _Reader:
                 )
                 if ends and (tags[-1] in ends.ended or tags[-1] not in ends.stops):
                     self._open.end_implied(ends)
+                    look = looks[-1]
 
-                look, background = looks[-1], None
+                parent, background = look, None
                 style = token.attr("style") if has_style else None
                 if selectors:
                     style = self._sheets.style_of(tag, token.attr("class"), token.attr("id"), style)
@@ -115,34 +118,29 @@ class _Reader:
                         background = "picture"
                 if address and (address := token.attr(address)) and tag == "a":
                     style = elements.LINK_STYLE + style if style else elements.LINK_STYLE
-                if style or color or background or is_styled:
-                    look, is_block = self._restyled(look, tag, style or "", color, background)
+                if (style or color or background or is_styled) and (
+                    tag not in TABLE_PARTS or "table" in tags  # or browsers ignore the tag
+                ):
+                    was_block = is_block
+                    look, is_block = LOOKS[parent, tag, style, color, background]
+                    if is_block is not was_block and not look.is_gone and not is_empty:
+                        displays[len(tags), tag] = is_block
 
                 if address and not look.is_invisible:
-                    is_block = self._add_address(token, address) and is_block
+                    is_block = self._add_address(token, tag, address) and is_block
                 if is_block and not look.is_gone:
                     shown.append("\n")
-                if not is_empty:
+                if is_empty:
+                    look = parent
+                else:
                     tags.append(tag)
                     looks.append(look)
                     if len(tags) > MAX_DEPTH:
                         self._open.make_room()
 
-    def _restyled(
-        self, parent: Look, tag: str, style: str, color: str | None, background: str | None
-    ) -> tuple[Look, bool]:
-        if tag in TABLE_PARTS and "table" not in self._open.tags:  # browsers ignore the tag
-            return parent, True
-        size = len(tag) + len(style) + len(color or "") + len(background or "")
-        look_of = cached_look if size < elements.LONGEST_CACHED else uncached_look
-        found = look, is_block = look_of(parent, tag, style, color, background)
-        if is_block is not (tag in BLOCKS) and not look.is_gone and tag not in elements.EMPTY:
-            self._displays[len(self._open.tags), tag] = is_block
-        return found
-
-    def _add_address(self, token: Token, address: str) -> bool:
+    def _add_address(self, token: Token, tag: str, address: str) -> bool:
         """Also says whether the element is wide enough to part two letters."""
-        if token.tag in ("a", "area", "form"):
+        if tag in ("a", "area", "form"):
             self.links.append(address)
             return True
         self.sources.append(address)
