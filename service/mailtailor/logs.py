@@ -2,6 +2,7 @@
 
 import json
 import logging
+import random
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -12,6 +13,12 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 actor: ContextVar[str] = ContextVar("actor", default="mailtailor")
 
 log = logging.getLogger("mailtailor")
+
+_JSON = json.JSONEncoder(default=str)
+
+
+def new_request_id() -> str:
+    return random.randbytes(8).hex()  # no secret, and each fork seeds itself anew
 
 
 def event(name: str, /, **facts: object) -> None:
@@ -45,10 +52,13 @@ class JsonFormatter(logging.Formatter):
             # An exception's message may quote mail, so only its type and place are kept.
             line["error"] = type(error).__name__
             line["traceback"] = traceback.format_tb(error.__traceback__)
-        return json.dumps({k: v for k, v in line.items() if v is not None}, default=str)
+        return _JSON.encode({k: v for k, v in line.items() if v is not None})
 
 
 def start_logging(level: str) -> None:
+    # No line shows these. The Logging HOWTO names them under "Optimization".
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -1,6 +1,7 @@
 """The settings of servers and workers. Each is read from the environment as MAILTAILOR_<NAME>."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -118,7 +119,7 @@ class Settings(BaseSettings):
             entries=self.max_archive_entries,
         )
 
-    @property
+    @cached_property
     def reading_limits(self) -> ReadingLimits:
         return ReadingLimits(
             mime_depth=self.max_mime_depth,

@@ -14,7 +14,8 @@ _CORPUS_OR_SPACE = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
 
 def fold(name: str) -> str:
     """`Alice+news@Example.org` is `alice@example.org`."""
-    return _TAG.sub(r"\1", unicodedata.normalize("NFC", name.strip().lower())).strip()
+    plain = unicodedata.normalize("NFC", name.strip().lower())
+    return (_TAG.sub(r"\1", plain) if "+" in plain else plain).strip()
 
 
 def is_possible(folded: str) -> bool:

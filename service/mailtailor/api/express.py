@@ -5,11 +5,9 @@ Routing and validation cost more than scoring does. The answer is that of the or
 
 import re
 from collections.abc import Iterable
-from functools import partial
 
 from pydantic_core import to_json
-from starlette.requests import Request
-from starlette.responses import Response
+from starlette.requests import ClientDisconnect, Request
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -17,9 +15,11 @@ from mailtailor.accounts import access
 from mailtailor.api.parameters import require_for_name
 from mailtailor.deliveries.delivering import deliver_message
 from mailtailor.errors import Problem
-from mailtailor.scoring.classify import classify_message, may_take_long
+from mailtailor.scoring.classify import Scored, classify_message
+from mailtailor.scoring.recipients import recipient_named
 from mailtailor.service import Service
 from mailtailor.uploads import MESSAGE
+from mailtailor.web.headers import headers_of
 from mailtailor.web.limits import allow
 from mailtailor.web.problems import response_to
 from mailtailor.web.threads import in_scoring_thread
@@ -32,6 +32,7 @@ _WORK = {
     "classify": (access.CLASSIFY, classify_message),
     "deliveries": (access.DELIVER, deliver_message),
 }
+_MESSAGE = MESSAGE.encode()
 _QUERIES = (b"", b"dmarc=pass", b"dmarc=none", b"dmarc=fail")
 
 
@@ -42,32 +43,48 @@ class Express:
         self._longest = min(LONGEST, service.settings.max_message_size)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
-        if (path := _PATH.fullmatch(scope.get("path", ""))) and self._is_plain(scope):
-            scope["route"] = self._routes[path[2]]  # for the log and the metrics
-            try:
-                app = await self._answer(Request(scope, receive), *path.groups())
-            except Problem as problem:
-                app = response_to(problem)
-        await app(scope, receive, send)
+        if not (path := _PATH.fullmatch(scope.get("path", ""))) or not self._is_plain(scope):
+            await self._app(scope, receive, send)
+            return
+        scope["route"] = self._routes[path[2]]  # for the log and the metrics
+        allow(scope, self._longest)
+        raw = await _body(receive)  # first, as the name may pass to another user while it arrives
+        try:
+            body = to_json({"items": [await self._score(scope, raw, path[1], path[2])]})
+        except Problem as problem:
+            await response_to(problem)(scope, receive, send)
+            return
+        headers = [(b"content-length", b"%d" % len(body)), (b"content-type", b"application/json")]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
 
     def _is_plain(self, scope: Scope) -> bool:
-        headers = dict(scope["headers"])
+        headers = headers_of(scope)
         return (
             scope.get("method") == "POST"
             and scope["query_string"] in _QUERIES
-            and headers.get(b"content-type") == MESSAGE.encode()
+            and headers.get(b"content-type") == _MESSAGE
             and 0 < int(headers.get(b"content-length", 0)) <= self._longest
-            and headers.keys().isdisjoint((b"content-encoding", b"transfer-encoding"))
+            and b"content-encoding" not in headers
+            and b"transfer-encoding" not in headers
         )
 
-    async def _answer(self, request: Request, name: str, action: str) -> Response:
+    async def _score(self, scope: Scope, raw: bytes, name: str, action: str) -> Scored:
         service, (scopes, score) = self._service, _WORK[action]
-        allow(request.scope, self._longest)
-        raw = await request.body()  # first, as the name may pass to another user while it arrives
-        await require_for_name(service, request.state.key, scopes, name)
-        failed = request.scope["query_string"] == b"dmarc=fail"
-        work = partial(score, service, name, raw, dmarc_failed=failed)
-        is_brief = service.db.is_local and not may_take_long(service, name)
-        scored = work() if is_brief else await in_scoring_thread(request, work)
-        return Response(to_json({"items": [scored]}), media_type="application/json")
+        await require_for_name(service, scope["state"]["key"], scopes, name)
+        failed = scope["query_string"] == b"dmarc=fail"
+        if service.db.is_local and not (recipient := recipient_named(service, name)).may_take_long:
+            return score(service, recipient, raw, dmarc_failed=failed)
+        return await in_scoring_thread(
+            Request(scope),
+            lambda: score(service, recipient_named(service, name), raw, dmarc_failed=failed),
+        )
+
+
+async def _body(receive: Receive) -> bytes:
+    chunks = []
+    while (message := await receive())["type"] == "http.request":
+        chunks.append(message["body"])
+        if not message["more_body"]:
+            return b"".join(chunks)
+    raise ClientDisconnect

@@ -7,7 +7,15 @@ from typing import get_args
 from mailtailor.accounts.names import fold
 from mailtailor.deliveries.recording import keep
 from mailtailor.mail.label import Verdict
-from mailtailor.scoring.classify import Judged, Scored, Unscored, judge_message, judge_upload
+from mailtailor.scoring.classify import (
+    Judged,
+    Scored,
+    Unscored,
+    judge_for,
+    judge_message,
+    judge_upload,
+)
+from mailtailor.scoring.recipients import Recipient
 from mailtailor.service import Service
 from mailtailor.uploads import Upload
 
@@ -47,10 +55,10 @@ def deliver(
 
 
 def deliver_message(
-    service: Service, name: str, raw: bytes, *, dmarc_failed: bool = False
+    service: Service, recipient: Recipient, raw: bytes, *, dmarc_failed: bool = False
 ) -> Scored:
-    (judged,) = judge_message(service, [name], raw, dmarc_failed=dmarc_failed)
-    keep(service, name, judged, judged.scored.verdict == "spam")
+    judged = judge_for(service, recipient, raw, dmarc_failed=dmarc_failed)
+    keep(service, recipient.name, judged, judged.scored.verdict == "spam")
     return judged.scored
 
 

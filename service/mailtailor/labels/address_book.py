@@ -20,6 +20,8 @@ from mailtailor.store.database import Transaction
 from mailtailor.store.senders import Contact
 from mailtailor.store.users import User
 
+SHORT = 200  # so many rules or contacts load within a millisecond or two
+
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -69,14 +71,20 @@ def address_book(service: Service, tx: Transaction, user: User | None) -> Addres
         return service.address_books.get(key, lambda: AddressBook(senders.rules(tx, None)))
 
     def load() -> AddressBook:
-        site_rules = address_book(service, tx, None).site_rules
-        names = [user.name, *users.aliases(tx, user)]
-        return _book(site_rules, senders.rules(tx, user.id), names, senders.contacts(tx, user.id))
+        return _load(service, tx, user, senders.rules(tx, user.id), senders.contacts(tx, user.id))
 
     return service.address_books.get(_key(user), load)
 
 
-def loaded_address_book(service: Service, user: User) -> AddressBook | None:
+def load_if_short(service: Service, tx: Transaction, user: User) -> None:
+    if user.label_count >= SHORT or loaded_book(service, user):
+        return
+    rules, contacts = senders.rules(tx, user.id, SHORT), list(senders.contacts(tx, user.id, SHORT))
+    if max(len(rules), len(contacts)) < SHORT:
+        service.address_books.get(_key(user), lambda: _load(service, tx, user, rules, contacts))
+
+
+def loaded_book(service: Service, user: User) -> AddressBook | None:
     """For a caller who can't wait while it loads."""
     book: AddressBook | None = service.address_books.peek(_key(user))
     return book
@@ -84,6 +92,17 @@ def loaded_address_book(service: Service, user: User) -> AddressBook | None:
 
 def _key(user: User) -> tuple[int, int]:
     return user.id, user.senders_revision
+
+
+def _load(
+    service: Service,
+    tx: Transaction,
+    user: User,
+    rules: Mapping[str, Rule],
+    contacts: Iterable[Contact],
+) -> AddressBook:
+    site_rules = address_book(service, tx, None).site_rules
+    return _book(site_rules, rules, [user.name, *users.aliases(tx, user)], contacts)
 
 
 def _book(

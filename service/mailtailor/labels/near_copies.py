@@ -31,10 +31,13 @@ class Labels(NamedTuple):
     of_near_copy: Label | None = None
 
 
+NO_LABELS = Labels()
+
+
 def labels_for(tx: Transaction, user: User | None, batch: Sequence[Mail]) -> list[Labels]:
     """Where labelled near copies disagree, ham wins. Sent mail's label holds for itself alone."""
     if user is None or not user.label_count:
-        return [Labels()] * len(batch)
+        return [NO_LABELS] * len(batch)
     ids, fingerprints = [m.id for m in batch], [fingerprint(m.bag) for m in batch]
     candidates = messages.labelled_sharing_a_band(tx, user.id, ids, fingerprints)
     labelled = [m for part in batches_of(candidates) for m in messages.words(tx, user.id, part)]

@@ -10,17 +10,17 @@ from mailtailor.accounts.users import find_user
 from mailtailor.errors import Invalid, TooLarge
 from mailtailor.features.document import Document
 from mailtailor.features.reading import read_messages, words_of
-from mailtailor.labels.address_book import AddressBook, address_book, loaded_address_book
+from mailtailor.labels.address_book import address_book
 from mailtailor.labels.decisions import Decision, decide, decide_all
 from mailtailor.labels.incoming import Incoming
-from mailtailor.labels.near_copies import Labels
+from mailtailor.labels.near_copies import NO_LABELS
 from mailtailor.mail.label import Label, Reason
 from mailtailor.mail.unreadable import Unreadable
 from mailtailor.scoring import scorers
+from mailtailor.scoring.recipients import Recipient, recipient_named
 from mailtailor.scoring.scorers import LABEL_TERMS, ModelKind, Scorer, Verdict, score_of
 from mailtailor.service import Service
 from mailtailor.store.database import Transaction
-from mailtailor.store.spaces import MAIL
 from mailtailor.store.users import User
 from mailtailor.uploads import Entry, Upload
 
@@ -86,10 +86,10 @@ def classify(
 
 
 def classify_message(
-    service: Service, name: str, raw: bytes, *, dmarc_failed: bool = False
+    service: Service, recipient: Recipient, raw: bytes, *, dmarc_failed: bool = False
 ) -> Scored:
-    """As `classify`, for one message. Most often this needs no query."""
-    return judge_message(service, [name], raw, dmarc_failed=dmarc_failed)[0].scored
+    """As `classify`, for one message."""
+    return judge_for(service, recipient, raw, dmarc_failed=dmarc_failed).scored
 
 
 def judge_upload(
@@ -120,54 +120,45 @@ def judge_upload(
         metrics.VERDICTS.labels(*kind).inc(number)
 
 
+def judge_for(
+    service: Service, recipient: Recipient, raw: bytes, *, dmarc_failed: bool = False
+) -> Judged:
+    (document,) = read_messages([raw], service.settings.reading_limits)
+    return _judge_one(service, recipient, document, raw, dmarc_failed)
+
+
 def judge_message(
     service: Service, names: Sequence[str], raw: bytes, *, dmarc_failed: bool = False
 ) -> list[Judged]:
     """One message for each of its recipients. It is read once."""
     (document,) = read_messages([raw], service.settings.reading_limits)
-
-    def judge(name: str) -> Judged:
-        user, scorer, book = _recipient(service, name)
-        if scorer is None or isinstance(document, Unreadable) or b"\n" not in raw:
-            upload = Upload.of_message(raw)  # this way names the cause
-            (judged,) = judge_upload(service, name, upload, 1, dmarc_failed=dmarc_failed)
-            assert isinstance(judged, Judged)
-            return judged
-        mail = Incoming(document, raw, service.settings.authserv_ids, dmarc_failed)
-        if book is None or book.has_labels or book.is_own(mail.sender):
-            with service.db.reading() as tx:
-                user = user if book else find_user(tx, name)  # a book is kept under their revision
-                (decision,) = decide_all(tx, user, book or address_book(service, tx, user), [mail])
-        else:
-            decision = decide(mail, Labels(), book)
-        scored = _scored(scorer, document, scorer.margins([mail], [decision.override])[0], decision)
-        metrics.VERDICTS.labels(*_kind(scored)).inc()
-        return Judged(user, mail, _as_answered(service, user, scored))
-
-    return [judge(name) for name in names]
+    recipients = (recipient_named(service, name) for name in names)
+    return [_judge_one(service, each, document, raw, dmarc_failed) for each in recipients]
 
 
-def may_take_long(service: Service, name: str) -> bool:
-    """Whether classifying loads thousands of correspondents, or looks for as many near copies."""
-    book = _recipient(service, name).book
-    return book is None or book.has_labels
-
-
-class _Recipient(NamedTuple):
-    user: User | None
-    scorer: Scorer | None
-    book: AddressBook | None  # if it is in memory
-
-
-def _recipient(service: Service, name: str) -> _Recipient:
-    def look_up(tx: Transaction) -> _Recipient:
-        user = find_user(tx, name)
-        takes_mail = user is None or user.space == MAIL
-        scorer = scorers.live_scorer(service, tx, user, MAIL) if takes_mail else None
-        return _Recipient(user, scorer, None if user else address_book(service, tx, None))
-
-    user, scorer, site_book = service.memo.recall(("recipient", name), look_up)
-    return _Recipient(user, scorer, loaded_address_book(service, user) if user else site_book)
+def _judge_one(
+    service: Service,
+    recipient: Recipient,
+    document: Document | Unreadable,
+    raw: bytes,
+    dmarc_failed: bool,
+) -> Judged:
+    name, user, scorer, book = recipient
+    if scorer is None or isinstance(document, Unreadable) or b"\n" not in raw:
+        upload = Upload.of_message(raw)  # this way names the cause
+        (judged,) = judge_upload(service, name, upload, 1, dmarc_failed=dmarc_failed)
+        assert isinstance(judged, Judged)
+        return judged
+    mail = Incoming(document, raw, service.settings.authserv_ids, dmarc_failed)
+    if book is None or book.has_labels or book.is_own(mail.sender):
+        with service.db.reading() as tx:
+            user = user if book else find_user(tx, name)  # a book is kept under their revision
+            (decision,) = decide_all(tx, user, book or address_book(service, tx, user), [mail])
+    else:
+        decision = decide(mail, NO_LABELS, book)
+    scored = _scored(scorer, document, scorer.margins([mail], [decision.override])[0], decision)
+    metrics.VERDICTS.labels(*_kind(scored)).inc()
+    return Judged(user, mail, _as_answered(service, user, scored))
 
 
 def _scored(scorer: Scorer, document: Document, margin: float, decision: Decision) -> Scored:

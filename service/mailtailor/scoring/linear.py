@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mailtailor.features.document import FEATURE_BITS, Bag
 from mailtailor.features.hashing import runs
+from mailtailor.scoring.index import Index
 from tpn2.adaptive import familiarity
 
 NUMBERS = ("intercept", "unknown_scale", "padding")  # of a `Linear`, in order
@@ -88,7 +90,11 @@ class Linear:
         """The weight and the scale of each."""
         if not len(self.features):
             return np.zeros(len(features), np.float32), np.full(len(features), self.unknown_scale)
-        places = self.features[:-1].searchsorted(features)
+        places = self._index.places(features)
         known = self.features[places] == features
-        scales = np.where(known, self.scales[places], np.float64(self.unknown_scale))
+        scales = np.where(known, self.scales[places].astype(float), self.unknown_scale)
         return self.weights[places] * known, scales
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.features)

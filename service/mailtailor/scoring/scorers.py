@@ -77,14 +77,14 @@ def stored_scorer(service: Service, tx: Transaction, user: User | None, model_id
 
 def _stored_model(service: Service, tx: Transaction, model_id: int) -> tuple[int, Model]:
     def load() -> tuple[int, Model]:
-        record, arrays = models.get(tx, model_id), models.arrays(tx, model_id)
-        if (base_id := record.base_id) is None:
-            return record.version, model_format.base_from_bytes(arrays)
+        version, base_id, arrays = models.stored(tx, model_id)
+        if base_id is None:
+            return version, model_format.base_from_bytes(arrays)
 
         def base() -> LinearModel:
             return cast(LinearModel, _stored_model(service, tx, base_id)[1])
 
-        return record.version, model_format.from_bytes(arrays, base)
+        return version, model_format.from_bytes(arrays, base)
 
     return service.models.get(model_id, load)  # a stored model never changes
 

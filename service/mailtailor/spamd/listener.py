@@ -1,7 +1,6 @@
 """Connections: one request each, read on the server's event loop and answered in a thread."""
 
 import asyncio
-import secrets
 import socket
 import time
 from asyncio import StreamReader, StreamWriter
@@ -72,7 +71,7 @@ class _Listener:
 
     async def _converse(self, reader: StreamReader, writer: StreamWriter) -> None:
         address, *_ = writer.get_extra_info("peername") or ["gone"]
-        logs.request_id.set(secrets.token_hex(8))
+        logs.request_id.set(logs.new_request_id())
         logs.actor.set(f"spamd:{address}")
         try:
             if reply := await self._reply(reader):

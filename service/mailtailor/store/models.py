@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, insert, select
 
 from mailtailor.store.database import Transaction, now
 from mailtailor.store.tables import models, spaces
@@ -12,6 +12,7 @@ from mailtailor.store.tables import models, spaces
 BASE_VERSION = 0
 
 c = models.c
+_STORED = select(c.version, c.base_id, c.arrays).where(c.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,14 @@ def of_user(tx: Transaction, user_id: int) -> list[ModelRecord]:
     return _records(tx, c.user_id == user_id)
 
 
+def stored(tx: Transaction, model_id: int) -> tuple[int, int | None, bytes]:
+    """Its version, the id of its base model, and its arrays."""
+    version, base_id, blob = tx.execute(_STORED, {"id": model_id}).one()
+    return version, base_id, blob
+
+
 def arrays(tx: Transaction, model_id: int) -> bytes:
-    blob: bytes = tx.execute(select(c.arrays).where(c.id == model_id)).scalar_one()
-    return blob
+    return stored(tx, model_id)[2]
 
 
 def base_with(tx: Transaction, signature: str) -> int | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, func, insert, literal, select
 
 from mailtailor.mail.label import Label, Rule, Source
 from mailtailor.store.database import Transaction, now
@@ -40,8 +40,24 @@ class Contact(NamedTuple):
     added_at: datetime
 
 
-def rules(tx: Transaction, user_id: int | None) -> dict[str, Rule]:
-    return dict(tx.execute(select(r.sender, r.rule).where(_of(user_id))).all())
+# Built once, since a message for a user who is not in memory waits for these.
+_RULES = select(r.sender, r.rule).limit(bindparam("most"))
+_SITE_RULES = _RULES.where(r.user_id.is_(None))
+_USERS_RULES = _RULES.where(r.user_id == bindparam("user"))
+_SITE_REVISION = select(func.count(), func.max(r.id)).where(r.user_id.is_(None))
+_CONTACTS = (
+    select(m.sender, m.label, m.label_source, func.coalesce(m.labelled_at, m.added_at), m.forged)
+    .add_columns(IS_SENT, m.sent_id, m.recipients, m.date, m.added_at)
+    .where(m.user_id == bindparam("user"))
+    .where(m.label_source.in_([literal(source) for source in ("person", "folder", "sent")]))
+    .limit(bindparam("most"))
+)
+_ALL = 2**31 - 1
+
+
+def rules(tx: Transaction, user_id: int | None, most: int = _ALL) -> dict[str, Rule]:
+    query = _SITE_RULES if user_id is None else _USERS_RULES
+    return dict(tx.execute(query, {"user": user_id, "most": most}).all())
 
 
 def get(tx: Transaction, user_id: int | None, sender: str) -> SenderRule | None:
@@ -84,17 +100,12 @@ def remove(tx: Transaction, user_id: int | None, senders: Collection[str]) -> No
 
 def site_revision(tx: Transaction) -> tuple[int, int | None]:
     """Differs whenever the site's rules do, since a row never changes and no id comes back."""
-    count, last = tx.execute(select(func.count(), func.max(r.id)).where(_of(None))).one()
+    count, last = tx.execute(_SITE_REVISION).one()
     return count, last
 
 
-def contacts(tx: Transaction, user_id: int) -> Iterator[Contact]:
-    labelling = m.label, m.label_source, func.coalesce(m.labelled_at, m.added_at)
-    writing = IS_SENT, m.sent_id, m.recipients, m.date, m.added_at
-    query = select(m.sender, *labelling, m.forged, *writing).where(
-        m.user_id == user_id, m.label_source.in_(("person", "folder", "sent"))
-    )
-    return map(Contact._make, tx.execute(query))
+def contacts(tx: Transaction, user_id: int, most: int = _ALL) -> Iterator[Contact]:
+    return map(Contact._make, tx.execute(_CONTACTS, {"user": user_id, "most": most}))
 
 
 def _of(user_id: int | None) -> ColumnElement[bool]:

@@ -63,6 +63,7 @@ OVERDUE = dict.fromkeys(
 )
 
 _BY_NAME = select(users).join(user_names).where(user_names.c.name == bindparam("name"))
+_NAMES = select(user_names.c.name).where(user_names.c.user_id == bindparam("user"))
 
 
 def named(tx: Transaction, name: str) -> User | None:
@@ -123,8 +124,7 @@ def remove_some_records(tx: Transaction, user_id: int, most: int) -> int:
 
 
 def aliases(tx: Transaction, user: User) -> list[str]:
-    query = select(user_names.c.name).where(user_names.c.user_id == user.id)
-    return sorted(set(tx.scalars(query)) - {user.name})
+    return sorted(set(tx.scalars(_NAMES, {"user": user.id})) - {user.name})
 
 
 def set_names(tx: Transaction, user_id: int, name: str, aliases: Collection[str]) -> None:

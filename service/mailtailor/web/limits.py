@@ -2,12 +2,11 @@
 
 import zlib
 from collections import Counter
-from contextlib import closing
 
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mailtailor.web.headers import headers_of
 from mailtailor.web.problems import HEADERS, problem_response
 
 INFLATED_CHUNK = 2**20
@@ -33,8 +32,11 @@ class LimitBodies:
         allow(scope, self._limit)
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:  # no database takes it
             app = problem_response(422, "The address holds a NUL character.")
-        with closing(_Body(scope, receive, self._shares)) as body:
-            await app(scope, body, send)
+        body = _Body(scope, receive, self._shares)
+        try:
+            await app(scope, body.receive, send)
+        finally:
+            body.close()
 
 
 def allow(scope: Scope, size: int) -> None:
@@ -59,28 +61,28 @@ class _Shares:
 
 class _Body:
     def __init__(self, scope: Scope, receive: Receive, shares: _Shares) -> None:
-        headers = Headers(scope=scope)
+        headers = headers_of(scope)
         self._state, self._receive = scope["state"], receive
-        self._declared = int(headers.get("content-length", 0))
-        self._encoding = headers.get("content-encoding", "identity").lower()
-        self._inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        self._declared = int(headers.get(b"content-length", 0))
+        self._encoding = headers.get(b"content-encoding", b"identity").lower()
+        self._inflater: zlib._Decompress | None = None
         self._packed = b""
         self._more = True
         self._size = 0
         self._shares = shares
 
-    async def __call__(self) -> Message:
+    async def receive(self) -> Message:
         if not self._more and not self._packed:  # only a disconnect can follow
             return await self._receive()
         self._require_within_limit(self._declared)
-        if self._encoding not in ("identity", "gzip"):
+        if self._encoding not in (b"identity", b"gzip"):
             raise HTTPException(415, "The only Content-Encoding that is read is gzip.")
         if not self._packed:
             message = await self._receive()
             if message["type"] != "http.request":
                 return message
             self._packed, self._more = message.get("body", b""), message.get("more_body", False)
-        chunk = self._inflate() if self._encoding == "gzip" else self._take()
+        chunk = self._inflate() if self._encoding == b"gzip" else self._take()
         self._require_within_limit(self._size + len(chunk))
         if user_id := self._user_id():
             self._shares.take(user_id, len(chunk))
@@ -100,7 +102,7 @@ class _Body:
         return chunk
 
     def _inflate(self) -> bytes:
-        if self._inflater.eof and self._packed:  # gzip files may be joined end to end
+        if not self._inflater or (self._inflater.eof and self._packed):  # gzip files may be joined
             self._inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
         try:
             chunk = self._inflater.decompress(self._packed, INFLATED_CHUNK)

@@ -1,15 +1,14 @@
 """Each request gets an id, a line in the log and a place in the metrics."""
 
 import re
-import secrets
 import time
 
-from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mailtailor import metrics
-from mailtailor.logs import ANONYMOUS, actor, crash, event, request_id, warn
+from mailtailor.logs import ANONYMOUS, actor, crash, event, new_request_id, request_id, warn
+from mailtailor.web.headers import headers_of
 from mailtailor.web.problems import problem_response
 from mailtailor.web.unknown_parameters import HEADER, unknown_parameters
 
@@ -17,7 +16,7 @@ CLIENT_WENT_AWAY = 499
 UNLOGGED_ROUTES = ("/healthz", "/readyz")
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 
-_USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_USABLE_ID = re.compile(rb"[\w.-]{1,64}")
 
 
 class Observe:
@@ -28,8 +27,8 @@ class Observe:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        given = Headers(scope=scope).get("x-request-id", "")
-        this_id = given if _USABLE_ID.fullmatch(given) else secrets.token_hex(8)
+        given = headers_of(scope).get(b"x-request-id")
+        this_id = given.decode() if given and _USABLE_ID.fullmatch(given) else new_request_id()
         request_id.set(this_id)
         actor.set(ANONYMOUS)
         started, status = time.perf_counter(), None
