@@ -19,6 +19,7 @@ from mailtailor import metrics
 from mailtailor.api.app import create_api
 from mailtailor.console.app import add_console
 from mailtailor.errors import Failure
+from mailtailor.features.reading import load_tables
 from mailtailor.jobs.dispatch import dispatcher_for
 from mailtailor.jobs.scheduler import scheduling
 from mailtailor.logs import event
@@ -93,6 +94,7 @@ def serve(
         server.run(sockets[:1])
 
     sockets = [listener, spamd.socket] if spamd else [listener]
+    load_tables()  # once for all the processes
     service.db.close()  # no connection may cross a fork
     gc.collect()
     gc.freeze()  # the libraries stay for good, so the collector need not walk them again

@@ -19,12 +19,22 @@ from mailtailor.mail.mime import Contents
 from mailtailor.mail.unreadable import Unreadable, UnreadableError
 from mailtailor.turns import give_way
 
-__all__ = ["FEATURE_VERSION", "ReadingLimits", "Unreadable", "read_messages", "text_of", "words_of"]
+__all__ = [
+    "FEATURE_VERSION",
+    "ReadingLimits",
+    "Unreadable",
+    "load_tables",
+    "read_messages",
+    "text_of",
+    "words_of",
+]
 
 _UNPARSED = "the message has a header that cannot be parsed"
 _SHOWN_CHARACTERS = 200
 _GROUP_BYTES = 1 << 18  # read together; larger arrays cost more in page faults and sorting
 _LINE_BREAKS = re.compile(r"\n\s*\n")
+# A domain's owner, a charset, and a word with a Cyrillic look-alike.
+_NEEDS_ALL_TABLES = b"From: a@b.example\nContent-Type: text/plain; charset=koi8-r\n\nm\xc1il\n"
 _PREFIXES = {
     Namespace.WORD: "",
     Namespace.SUBJECT: "subject:",
@@ -100,6 +110,11 @@ def text_of(raw: bytes, limits: ReadingLimits = _DEFAULT_LIMITS) -> str:
     if isinstance(message, Unreadable):
         return ""
     return _LINE_BREAKS.sub("\n\n", message.text).strip()
+
+
+def load_tables() -> None:
+    """Ahead of the first message that needs them, which would wait a tenth of a second."""
+    read_messages([_NEEDS_ALL_TABLES])
 
 
 def _groups(raws: Sequence[bytes]) -> Iterator[list[bytes]]:
