@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from mailtailor.accounts.users import user_named
 from mailtailor.ingest.retention import clear_away
+from mailtailor.labels import near_copies
 from mailtailor.scoring import rescoring
 from mailtailor.store import messages
 from mailtailor.store.tables import rechecks
@@ -88,6 +89,14 @@ def test_a_new_copy_of_many_labelled_messages_reads_none_under_the_lock(api, ids
     api.upload("alice", [message(f"{TEXT} another")])
     assert max(handled) == 0
     assert reasons(api) == {"label": len(ids), "near-copy": 1}
+
+
+def test_of_many_labelled_copies_the_first_few_settle_a_verdict(api, ids, monkeypatch):
+    api.upload("alice", NOTICES, label="spam")
+    read, unpack = [], messages.unpack
+    monkeypatch.setattr(messages, "unpack", lambda packed: read.append(1) or unpack(packed))
+    assert api.classify("alice", [message(f"{TEXT} another")])[0]["reason"] == "near-copy"
+    assert len(read) == near_copies.FIRST_CHUNK
 
 
 def test_models_and_rules_reach_a_large_mailbox_in_batches(api, ids, handled):

@@ -1,6 +1,6 @@
 """A user's label decides for that message and for its near copies, whatever the model says."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ from mailtailor.mail.domains import registered_domain
 from mailtailor.mail.label import Label
 from mailtailor.store import messages
 from mailtailor.store.database import Transaction
-from mailtailor.store.messages import batches_of
 from mailtailor.store.users import User
 from mailtailor.turns import give_way
 
@@ -39,13 +38,15 @@ def labels_for(tx: Transaction, user: User | None, batch: Sequence[Mail]) -> lis
     if user is None or not user.label_count:
         return [NO_LABELS] * len(batch)
     ids, fingerprints = [m.id for m in batch], [fingerprint(m.bag) for m in batch]
-    candidates = messages.labelled_sharing_a_band(tx, user.id, ids, fingerprints)
-    labelled = [m for part in batches_of(candidates) for m in messages.words(tx, user.id, part)]
-    own = {message.id: message.label for message in labelled}
+    own = messages.labelled_sharing_a_band(tx, user.id, ids, fingerprints)
     open_to_copies = [mail for mail in batch if mail.id not in own]
-    ham = [m for m in labelled if m.label == "ham" and not m.sent]
-    like_ham = _matching(_same_ham, open_to_copies, ham)
-    like_spam = _matching(_same_spam, open_to_copies, [m for m in labelled if m.label == "spam"])
+
+    def chunks(label: Label) -> Iterator[Sequence[Mail]]:
+        for chunk in _growing([id for id in own if own[id] == label]):
+            yield [m for m in messages.words(tx, user.id, chunk) if not m.sent]
+
+    like_ham = _matching(_same_ham, open_to_copies, chunks("ham"))
+    like_spam = _matching(_same_spam, open_to_copies, chunks("spam"))
 
     def of_near_copy(mail: Mail) -> Label | None:
         if id(mail) in like_ham and not mail.forged:
@@ -75,14 +76,18 @@ def _bags(batch: Sequence[Message]) -> list[Bag]:
     return [message.bag for message in batch]
 
 
-def _matching(match: Match, batch: Sequence[Mail], others: Sequence[Mail]) -> set[int]:
-    """The identities of those in the batch that match any of the others.
-
-    Where thousands are alike, the first few settle it, so the others are taken in growing chunks.
-    """
-    left, start, size = batch, 0, FIRST_CHUNK
-    while left and (chunk := others[start : start + size]):
-        left = list(compress(left, np.ravel(~match(left, chunk).any(axis=1))))
+def _growing(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Where thousands are alike, the first few settle it, and the rest need never be read."""
+    start, size = 0, FIRST_CHUNK
+    while chunk := ids[start : start + size]:
+        yield chunk
         start, size = start + size, min(4 * size, LARGEST_CHUNK)
+
+
+def _matching(match: Match, batch: Sequence[Mail], chunks: Iterator[Sequence[Mail]]) -> set[int]:
+    """The identities of those in the batch that match any message of any chunk."""
+    left, others = batch, filter(None, chunks)
+    while left and (chunk := next(others, None)):
+        left = list(compress(left, np.ravel(~match(left, chunk).any(axis=1))))
         give_way()
     return set(map(id, batch)) - set(map(id, left))

@@ -75,7 +75,7 @@ def _apply_model(service: Service, user: User) -> None:
         if _has_live_scores(tx, user := current_user(tx, user)):
             return
         model_id = live_model_id(tx, user, user.space)
-        batches = list(messages.id_batches(tx, user.id))
+        batches = list(messages.id_batches(tx, user.id, messages.BATCH))
     for batch in batches:
         if _score_again(service, user, batch, deciding=False) != model_id:
             return

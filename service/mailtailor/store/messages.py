@@ -152,23 +152,24 @@ def _by_band(query: Select[*tuple[Any, ...]]) -> list[Select[*tuple[Any, ...]]]:
     return [query.where(c[band].in_(bindparam(band, expanding=True))) for band in BAND_NAMES]
 
 
-_THEIR_IDS = select(c.id).where(c.user_id == bindparam("user"))
-_UNLABELLED_IDS = union(*_by_band(_THEIR_IDS.where(~_HAS_OWN_VERDICT)))
-_LABELLED_IDS = union(
-    _THEIR_IDS.where(_HAS_OWN_VERDICT, c.id.in_(bindparam("id", expanding=True))),
-    *_by_band(_THEIR_IDS.where(_HAS_OWN_VERDICT, ~IS_SENT)),
+_THEIRS = c.user_id == bindparam("user")
+_UNLABELLED_IDS = union(*_by_band(select(c.id).where(_THEIRS, ~_HAS_OWN_VERDICT)))
+_THEIR_LABELS = select(c.id, c.label).where(_THEIRS, _HAS_OWN_VERDICT)
+_LABELS = union(
+    _THEIR_LABELS.where(c.id.in_(bindparam("id", expanding=True))),
+    *_by_band(_THEIR_LABELS.where(~IS_SENT)),
 )
 
 
 def labelled_sharing_a_band(
     tx: Transaction, user_id: int, ids: Collection[str], fingerprints: Sequence[tuple[int, ...]]
-) -> list[str]:
-    """The labelled among these messages, and among all that may be near copies of them.
+) -> dict[str, Label]:
+    """The labels of these messages, and of all that may be near copies of them.
 
     A filter's label counts as none here, and sent mail is nobody's labelled near copy.
     """
     values = {"user": user_id, "id": list(ids), **_bands(fingerprints)}
-    return list(tx.scalars(_LABELLED_IDS, values))
+    return dict(tx.execute(_LABELS, values).all())
 
 
 def unlabelled_sharing_a_band(

@@ -1,6 +1,5 @@
 """All users, corpora and recent jobs."""
 
-
 from fastapi import APIRouter, Response
 
 from mailtailor.accounts import access
