@@ -35,7 +35,7 @@ def site(tmp_path_factory):
 
 
 def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path):
-    (link,) = re.findall(r"http://\S+#\S+", site.log())
+    (link,) = re.findall(r"https?://\S+#\S+", site.log())
     page.goto(link)
     expect(page.get_by_role("heading", name="Give a mailbox its own spam filter")).to_be_visible()
     page.wait_for_load_state()

@@ -33,8 +33,8 @@ def test_each_delivery_says_why_it_got_its_verdict_and_what_came_of_it(trained, 
 
     assert "No mail has been delivered" in words_on(http.get(PAGE))
     said = why(letter("ads@shop.example"))
-    assert "To version 1 of the filter, its words looked like spam. It was flagged." in said
-    assert "base model, its words looked like wanted" in why(about("meeting", count=1)[0], "bob")
+    assert "Its words looked like spam (model version 1). It was flagged." in said
+    assert "Its words looked wanted (base model)." in why(about("meeting", count=1)[0], "bob")
     trained.ok("PATCH", "/v1/users/alice", json={"watch_only": True})
     assert "not flagged, in watch-only mode" in why(letter("ads@shop.example"))
     trained.ok("PUT", "/v1/senders/shop.example", json={"rule": "allow"})

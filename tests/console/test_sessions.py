@@ -113,6 +113,7 @@ def test_an_ended_session_says_so_and_remembers_the_page(api):
     for asked in (
         http.get(page),
         http.post("/users/alice/labels", headers={"Referer": f"http://testserver{page}"}),
+        http.get("/users/alice/trainings/1/notice", headers={"Referer": f"https://x{page}"}),
     ):
         signing_in = http.get(asked.headers["location"])
         assert "Your session has ended" in words_on(signing_in)

@@ -62,7 +62,7 @@ class SignedInRoute(OpenRoute):
             request.state.key = key
             actor.set(f"key:{key.id}")
             return None
-        had_session = token or request.method != "GET"
+        had_session = token or _is_from_script(request)
         return redirect(link("sign-in", next=_page_of(request), done=had_session and "ended"))
 
 
@@ -70,9 +70,13 @@ def error_page(request: Request, status: int, detail: str) -> Response:
     return page(request, "error.html", status, title=wording.failure(status), error=detail)
 
 
+def _is_from_script(request: Request) -> bool:
+    return "referer" in request.headers and "text/html" not in request.headers.get("accept", "")
+
+
 def _page_of(request: Request) -> str | None:
-    """Where to come back to after signing in: the page asked for, or the one with the form."""
-    if request.method == "GET":
+    """Where to come back to after signing in: the page asked for, or the one whose script asks."""
+    if request.method == "GET" and not _is_from_script(request):
         path, query = (request.scope[p].decode("latin-1") for p in ("raw_path", "query_string"))
     else:
         path, _, query = _ORIGIN.sub("", request.headers.get("referer", "")).partition("?")

@@ -62,9 +62,9 @@ def why(delivery: Delivery) -> str:
     """What decided its verdict, and what came of that."""
     if delivery.reason == "model":
         version = delivery.model_version
-        model = "the base model" if version == BASE_VERSION else f"version {version} of the filter"
-        words = {"ham": "like wanted mail", "unsure": "too close to call", "spam": "like spam"}
-        cause = f"To {model}, its words looked {words[delivery.verdict]}."
+        model = "base model" if version == BASE_VERSION else f"model version {version}"
+        words = {"ham": "looked wanted", "unsure": "left it in doubt", "spam": "looked like spam"}
+        cause = f"Its words {words[delivery.verdict]} ({model})."
     else:
         cause = f"Decided by {REASONS[delivery.reason][1]}."
     if delivery.verdict != "spam":

@@ -138,10 +138,13 @@ addEventListener("results", () => {
 
 // After a reload or Back, the chosen row is chosen again. Review drops labelled rows, so the rows
 // after it stand in for it.
-addEventListener("pagehide", () => {
-  const ids = rows().map((row) => row.dataset.id);
-  const chosen = ids.indexOf(document.activeElement.closest(ROW)?.dataset.id);
-  sessionStorage.place = JSON.stringify([location.href, chosen < 0 ? [] : ids.slice(chosen)]);
+addEventListener("focusin", ({ target }) => {
+  const all = rows();
+  const chosen = all.indexOf(target.closest(ROW));
+  if (chosen < 0) return;
+  sessionStorage.place = JSON.stringify([location.href, all.slice(chosen).map((row) => row.id)]);
 });
 const [address, onwards] = JSON.parse(sessionStorage.place ?? "[]");
-if (address === location.href) onwards.map(rowOf).find(Boolean)?.focus();
+if (address === location.href && performance.getEntriesByType("navigation")[0].type !== "navigate") {
+  onwards.map((id) => document.getElementById(id)).find(Boolean)?.focus();
+}
