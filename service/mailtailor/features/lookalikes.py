@@ -75,6 +75,7 @@ def _analyse(word: str) -> _Word:
     return _Word(scripts[0] if len(set(scripts)) == 1 else None, readings)
 
 
+@lru_cache(maxsize=1 << 12)
 def _script(letter: str) -> str:
     return unicodedata.name(letter, "UNNAMED").partition(" ")[0]
 

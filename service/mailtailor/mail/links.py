@@ -15,6 +15,7 @@ _AFTER_SCHEME = re.compile("://" + _AUTHORITY)
 _URL = re.compile(_AFTER_SCHEME.pattern + r"[!-9;=?-~]*+")  # up to a scheme in its query
 # Mail programs also make links of `www.example.org` and `example.org/page`.
 _WWW = re.compile(r"www(?<![a-z0-9@./-]www)(?:\.[a-z0-9%\xdf-\u04ff-]{1,63}+){2,9}")
+_AFTER_WW = re.compile(r"\.(?<=ww\.|WW\.)")
 _BEFORE_SLASH_REVERSED = re.compile(
     r"/([a-z]{2,24}+(?:\.[a-z0-9%-]{1,63}+){1,9}+)(?![\w@./\\=])", re.ASCII | re.IGNORECASE
 )
@@ -41,7 +42,7 @@ def hosts_in_text(text: str) -> set[str]:
         if "/" in text:  # a pattern is quick only if it starts with a rare character
             found = [host[::-1] for host in _BEFORE_SLASH_REVERSED.findall(text[::-1])]
             authorities.update(filter(_names_a_host, found))
-    if "ww." in text or "WW." in text:
+    if _AFTER_WW.search(text):
         authorities.update(_WWW.findall(text.lower()))
     return set(map(_host, authorities)) - {""}
 

@@ -4,7 +4,7 @@ tinycss2 reads colours. Its tokenizer is too slow for the hundreds of styles in 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -37,20 +37,22 @@ class Rule(NamedTuple):
     is_conditional: bool  # inside @media or the like
 
 
-def declarations(style: str) -> dict[str, str]:
-    """The value that wins for each property, in lower case and with the strongest last."""
+def declarations(style: str, wanted: Container[str]) -> dict[str, str]:
+    """The value that wins for each wanted property, in lower case and with the strongest last."""
     style = style.lower()
     if "/*" in style:
         style = _COMMENT.sub(" ", style)
     if "\\" in style:
         style = _ESCAPE.sub(lambda found: found[3] or chr(int(found[1] or found[2], 16)), style)
-    found = [each.partition(":") for each in _DECLARATION.findall(style)]
+    is_plain = "(" not in style and "'" not in style and '"' not in style
+    found = style.split(";") if is_plain else _DECLARATION.findall(style)
     if "!" in style:
-        found.sort(key=lambda declaration: "!" in declaration[2])
+        found.sort(key=lambda declaration: "!" in declaration.partition(":")[2])
     values: dict[str, str] = {}
-    for name, _, written in found:
-        if value := written.partition("!")[0].strip():
-            values.pop(name := name.strip(), None)
+    for declaration in found:
+        name, _, written = declaration.partition(":")
+        if (name := name.strip()) in wanted and (value := written.partition("!")[0].strip()):
+            values.pop(name, None)
             values[name] = value[:_LONGEST_VALUE]
     return values
 

@@ -65,7 +65,7 @@ class _Reader:
     def read(self, markup: str) -> None:
         """Much of the time that mail takes goes into this loop, so usual tags make no call."""
         shown, tags, looks = self.shown, self._open.tags, self._open.looks
-        displays, selectors = self._displays, self._sheets.by_selector
+        displays, sheets, selectors = self._displays, self._sheets, self._sheets.by_selector
         lowered = markup.encode().lower()  # an attribute that is nowhere need not be asked for
         has_style, has_hidden = b"style" in lowered, b"hidden" in lowered
         has_picture = b"background" in lowered
@@ -105,8 +105,8 @@ class _Reader:
 
                 parent, background = look, None
                 style = token.attr("style") if has_style else None
-                if selectors:
-                    style = self._sheets.style_of(tag, token.attr("class"), token.attr("id"), style)
+                if selectors and (ruled := sheets[tag, token.attr("class"), token.attr("id")]):
+                    style = ruled + style if style else ruled
                 if has_hidden and token.attr("hidden") is not None:
                     style = f"display:none;{style or ''}"
                 if color:

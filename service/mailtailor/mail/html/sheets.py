@@ -5,12 +5,14 @@ place or on this screen, so it can make text show but never hide it.
 """
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from mailtailor.mail.html.css import rules
 
 MAX_RULES = 2000
 MAX_STYLE_CHARACTERS = 1000  # that the sheets add to one element
+LONGEST_CACHED_SHEET = 20_000
 
 _SIMPLE = re.compile(r"[a-z][a-z0-9]*+|[.#][\w-]++|\*")
 _SUBJECT = re.compile(r"[.#]?[\w-]++(?!.*[\s>+~.#])|\*\Z")
@@ -36,26 +38,31 @@ _SHOWING = {
 _HIDING = re.compile(r"\s*(?:none|hidden|transparent|0(?![.\d]))")
 
 
-class StyleSheets:
+_Element = tuple[str, str | None, str | None]  # a tag, its classes and its id
+
+
+class StyleSheets(dict[_Element, str]):
+    """For an element, the declarations from the weakest to the strongest."""
+
     def __init__(self) -> None:
         self.by_selector: dict[str, list[tuple[int, str]]] = {}
         self._count = 0
-        self._styles: dict[tuple[str, str | None, str | None], str] = {}
+
+    def __missing__(self, element: _Element) -> str:
+        tag, classes, id_ = element
+        style = self[element] = self._cascade(tag, classes or "", id_ or "")
+        return style
 
     def add(self, sheet: str) -> None:
-        self._styles.clear()
-        for selectors, declarations, is_conditional in islice(rules(sheet), MAX_RULES):
-            if not (found := _BEARS_ON_SHOWING.findall(declarations)[:20]):
-                continue
-            for selector in selectors.split(",")[: MAX_RULES - self._count]:
-                self._count += 1
-                self._add_rule(selector.strip()[-100:], found, is_conditional)
-
-    def style_of(self, tag: str, classes: str | None, id_: str | None, own: str | None) -> str:
-        """Declarations from the weakest to the strongest, which are the element's own."""
-        if (style := self._styles.get(key := (tag, classes, id_))) is None:
-            style = self._styles[key] = self._cascade(tag, classes or "", id_ or "")
-        return style + own if own else style
+        self.clear()
+        read = _cached_styles if len(sheet) < LONGEST_CACHED_SHEET else _styles
+        for selector, style in read(sheet, MAX_RULES - self._count):
+            self._count += 1
+            if style:
+                kept = self.by_selector.setdefault(selector, [])
+                if kept:
+                    kept[:] = [rule for rule in kept if rule[1] != style][-9:]
+                kept.append((self._count, style))
 
     def _cascade(self, tag: str, classes: str, id_: str) -> str:
         get = self.by_selector.get
@@ -64,18 +71,31 @@ class StyleSheets:
         style = "".join([declarations for _, declarations in found])
         return style if len(style) <= MAX_STYLE_CHARACTERS else ";".join(_SHOWING.values()) + ";"
 
-    def _add_rule(self, selector: str, found: list[tuple[str, str]], is_conditional: bool) -> None:
-        if not is_conditional and _SIMPLE.fullmatch(selector):
-            style = "".join([f"{name}:{value[:100]};" for name, value in found])
-        elif subject := _SUBJECT.search(_QUALIFIER.sub("", _CLASS_ATTRIBUTE.sub(r".\1", selector))):
-            selector = subject[0] if subject[0][0] in ".#" else subject[0].lower()
-            style = "".join([_showing(name.lower(), value) for name, value in found])
-        else:
-            return
-        if style:
-            kept = self.by_selector.setdefault(selector, [])
-            kept[:] = [rule for rule in kept if rule[1] != style][-9:]
-            kept.append((self._count, style))
+
+def _styles(sheet: str, most: int) -> list[tuple[str, str]]:
+    """The simple selector and the style of each rule that bears on what shows."""
+    styles: list[tuple[str, str]] = []
+    for selectors, declarations, is_conditional in islice(rules(sheet), MAX_RULES):
+        if found := _BEARS_ON_SHOWING.findall(declarations)[:20]:
+            for selector in selectors.split(",")[: most - len(styles)]:
+                styles.append(_simplified(selector.strip()[-100:], found, is_conditional))
+    return styles
+
+
+_cached_styles = lru_cache(maxsize=128)(_styles)  # all of a sender's mail has the same sheet
+
+
+def _simplified(
+    selector: str, found: list[tuple[str, str]], is_conditional: bool
+) -> tuple[str, str]:
+    if not is_conditional and _SIMPLE.fullmatch(selector):
+        return selector, "".join([f"{name}:{value[:100]};" for name, value in found])
+    if "[" in selector or ":" in selector:
+        selector = _QUALIFIER.sub("", _CLASS_ATTRIBUTE.sub(r".\1", selector))
+    if not (subject := _SUBJECT.search(selector)):
+        return "", ""
+    selector = subject[0] if subject[0][0] in ".#" else subject[0].lower()
+    return selector, "".join([_showing(name.lower(), value) for name, value in found])
 
 
 def _showing(name: str, value: str) -> str:

@@ -26,6 +26,9 @@ _SIZES = {"height", "max-height", "width", "max-width"}
 _OFFSETS = {"text-indent", "margin-left", "margin-top"}
 _PLACES = _OFFSETS | {"left", "top"}
 _MAY_REMOVE = _CLIPS | _OVERFLOWS | _PLACES
+_PROPERTIES = _MAY_REMOVE | _SIZES | {"display", "content-visibility", "opacity", "position"}
+_PROPERTIES |= {"visibility", "font", "font-size", "color", "-webkit-text-fill-color"}
+_PROPERTIES |= {"background", "background-color", "background-image"}
 _NO_COLOR = ("none", "inherit", "initial", "unset", "transparent")
 
 
@@ -51,7 +54,7 @@ GONE = Look(True, True, True, 0, None, None)
 
 def restyle(parent: Look, style: str) -> tuple[Look, bool | None]:
     """The look of a child with this style, and whether it is a block, if the style says."""
-    values = declarations(style)
+    values = declarations(style, _PROPERTIES)
     if _is_gone(values):
         return GONE, False
     is_invisible, font_size = parent.is_invisible, parent.font_size
