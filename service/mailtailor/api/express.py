@@ -71,9 +71,11 @@ class Express:
 
     async def _score(self, scope: Scope, raw: bytes, name: str, action: str) -> Scored:
         service, (scopes, score) = self._service, _WORK[action]
-        await require_for_name(service, scope["state"]["key"], scopes, name)
+        await require_for_name(service, key := scope["state"]["key"], scopes, name)
         failed = scope["query_string"] == b"dmarc=fail"
-        if service.db.is_local and not (recipient := recipient_named(service, name)).may_take_long:
+        # The event loop serves connections in turn, so a user could take most of it by having many.
+        may_stay = service.db.is_local and key.user_id is None
+        if may_stay and not (recipient := recipient_named(service, name)).may_take_long:
             return score(service, recipient, raw, dmarc_failed=failed)
         return await in_scoring_thread(
             Request(scope),

@@ -48,7 +48,7 @@ Processes = Annotated[
         min=1,
         max=64,
         envvar="MAILTAILOR_PROCESSES",
-        help="How many answer requests, and how many cores bulk work may use.",
+        help="How many answer requests, and how many cores one bulk request may use.",
     ),
 ]
 
