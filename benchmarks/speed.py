@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
@@ -21,12 +21,14 @@ from latency import STORED, over_and_over, waits
 from scenarios import mailbox
 from server import Deliverer, Server, serving
 
+from mailtailor.features.reading import read_messages
 from mailtailor.mail.containers import write_mbox
 
 PIN = ("taskset", "--cpu-list", "0")
 ROUNDS = 5
 SINGLES = 500
 USERS, CACHED_MODELS = 6, 3
+KEPT: list[bytes] = []  # in a process of the pool
 
 Turns = Sequence[tuple[float, float]]
 
@@ -116,6 +118,15 @@ def not_in_memory(folder: Path, mail: Mail) -> None:
         report("a user whose model is not in memory, against one whose is", turns[USERS:])
 
 
+def keep_for_reading(raws: list[bytes]) -> None:
+    KEPT.extend(raws)
+
+
+def read_kept(times: int) -> None:
+    for _ in range(times):
+        read_messages(KEPT)
+
+
 def two_processes(folder: Path, mail: Mail) -> None:
     def halves(server: Server) -> None:
         with ThreadPoolExecutor() as threads:
@@ -128,6 +139,15 @@ def two_processes(folder: Path, mail: Mail) -> None:
         ):
             turns = [(seconds(work, two), seconds(work, one)) for _ in range(1 + ROUNDS)]
             report(f"`--processes 2` against one, {name}", turns[1:], clients * mail.count)
+
+    # Two cores are seldom twice as fast as one, least of all in a virtual machine.
+    with ProcessPoolExecutor(2, initializer=keep_for_reading, initargs=[mail.inbox]) as pool:
+
+        def read_in(processes: int) -> None:
+            wait([pool.submit(read_kept, 4 // processes) for _ in range(processes)])
+
+        turns = [(seconds(read_in, 2), seconds(read_in, 1)) for _ in range(1 + ROUNDS)]
+    report("two processes that only read mail, against one", turns[1:], 4 * len(mail.inbox))
 
 
 PARTS = {

@@ -52,7 +52,7 @@ class Share(NamedTuple):
 
 
 _WHOLE = Share()
-_OF_ANOTHER_SHARE = Skipped("another process reads it", "")
+_OF_ANOTHER_SHARE = Entry(Unreadable("another process reads it"))
 
 
 @dataclass(frozen=True)
@@ -161,11 +161,11 @@ def _is_svmlight(file: File, has_space: bool) -> bool:
 
 
 def _mail(file: File, settings: Settings, share: Share) -> Iterator[list[Entry]]:
-    items: list[RawMessage | Skipped] = []
+    items: list[RawMessage | Skipped | None] = []
     size = 0
     for number, found in enumerate(_items(file, settings)):
         give_way()
-        items.append(item := found if number % share.of == share.number else _OF_ANOTHER_SHARE)
+        items.append(item := found if number % share.of == share.number else None)
         size += len(item.data) if isinstance(item, RawMessage) else 0
         if len(items) == BATCH_MESSAGES * share.of or size >= BATCH_BYTES:
             yield _entries(items, file, settings)
@@ -192,13 +192,16 @@ def _items(file: File, settings: Settings) -> Iterator[RawMessage | Skipped]:
     return iter([containers.read_single(file.stream.read())])
 
 
-def _entries(items: list[RawMessage | Skipped], file: File, settings: Settings) -> list[Entry]:
+def _entries(
+    items: list[RawMessage | Skipped | None], file: File, settings: Settings
+) -> list[Entry]:
     raws = [item.data for item in items if isinstance(item, RawMessage)]
     contents = iter(read_messages(raws, settings.reading_limits))
     entries = []
     for item in items:
-        if isinstance(item, Skipped):
-            entries.append(Entry(Unreadable(item.reason).at(item.source)))
+        if not isinstance(item, RawMessage):
+            reason = item and Unreadable(item.reason).at(item.source)
+            entries.append(Entry(reason) if reason else _OF_ANOTHER_SHARE)
             continue
         # The receipt's index says as much as a bare "message 3".
         source = "" if _NUMBERED.fullmatch(item.source) else item.source

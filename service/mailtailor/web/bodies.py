@@ -1,5 +1,6 @@
 """Receiving uploads. A body arrives whole before any of it is used, and waits on disk if large."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from tempfile import SpooledTemporaryFile
@@ -32,8 +33,11 @@ async def spooled(request: Request, limit: int) -> AsyncIterator[IO[bytes]]:
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
         async for chunk in request.stream():
             file.write(chunk)
+        is_on_disk = file.tell() > IN_MEMORY_BYTES
         file.seek(0)
         yield file
+        if is_on_disk:  # freeing a large file takes long enough to hold up other requests
+            await asyncio.to_thread(file.close)  # not anyio's threads, which writers may fill
 
 
 @asynccontextmanager
