@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -17,6 +18,12 @@ pytest_plugins = ["tests.support.deployment", "tests.support.fixtures"]
 
 def pytest_addoption(parser):
     parser.addoption("--servers", action="store_true", help="also test against real programs")
+
+
+def pytest_collection_finish():
+    # The libraries stay for good, and each walk through them takes a third of a second.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(config, items):

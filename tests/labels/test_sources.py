@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mailtailor.accounts.users import user_named
+from mailtailor.features.document import FEATURE_VERSION
 from mailtailor.scoring.mailbox import all_scores
 from mailtailor.training.dataset import mailbox_of
 from tests.support.letters import ALICE, correct, letter, reason, stored, write_to
@@ -84,7 +85,7 @@ def test_training_and_figures_can_tell_sent_mail_and_a_filters_filing(api):
     api.upload(ALICE, [filed := letter(BOB, "X-Spam: Yes"), letter(BOB)], folder="Junk")
     with api.service.db.reading() as tx:
         user = user_named(tx, ALICE)
-        mailbox = mailbox_of(tx, user.id)
+        mailbox = mailbox_of(tx, user.id, FEATURE_VERSION)
     ids = [m["id"] for m in api.scores(ALICE)]
     assert mailbox.sent.tolist() == [id == stored(api, sent)["id"] for id in ids]
     assert mailbox.by_filter.tolist() == [id == stored(api, filed)["id"] for id in ids]

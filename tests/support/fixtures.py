@@ -1,17 +1,26 @@
 """Fixtures for every folder."""
 
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from fastapi.testclient import TestClient
 
+from mailtailor.features.embeddings import Embeddings
 from mailtailor.server import create_app
 from mailtailor.service import Service
 from mailtailor.settings import Settings
 from mailtailor.startup import prepare
+from mailtailor.store.database import Database
 from tests.support.api import ADMIN_KEY, Api
 from tests.support.postgres import Postgres
 from tests.support.server import Server
+
+# Routes hold no state, and FastAPI takes longer to prepare them than most tests take to run.
+_ROUTES = []
 
 
 @contextmanager
@@ -19,12 +28,36 @@ def running_api(folder, database_url=None, **settings):
     """The API in this process with the given settings, by default without the starter corpus."""
     usual = {"database_url": database_url, "api_key": ADMIN_KEY, "starter": False}
     service = Service(Settings(data_dir=folder, **usual | settings))
-    with closing(service.db):
+    with closing(service.db), start_blocking_portal() as portal:
+        if service.db.is_local:
+            file = Path(service.settings.database.removeprefix("sqlite:///"))
+            if not file.exists():
+                file.write_bytes(_migrated_sqlite())
         prepare(service)
-        headers = {"Authorization": f"Bearer {ADMIN_KEY}"}
-        yield Api(TestClient(create_app(service), headers=headers), service)
+        app = create_app(service)
+        _ROUTES[:] = app.router.routes = _ROUTES[:] or app.router.routes
+        client = TestClient(app, headers={"Authorization": f"Bearer {ADMIN_KEY}"})
+        client.portal = portal  # or each request would start an event loop and threads of its own
+        yield Api(client, service)
         for backlog in (service.backlog, service.key_uses):
             backlog.flush().wait()
+
+
+@cache
+def _migrated_sqlite():
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "empty.db")
+        with closing(Database(f"sqlite:///{file}")) as db:
+            db.migrate()
+        return file.read_bytes()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _embeddings_unpacked_once():
+    """A server lets go of their memory after a base model. The tests train hundreds of those."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Embeddings, "shipped", cache(Embeddings.shipped))
+        yield
 
 
 @pytest.fixture(scope="session")
