@@ -1,4 +1,4 @@
-"""The commands, as processes, against a real server."""
+"""The commands against a real server: as processes where their streams matter."""
 
 import json
 import subprocess
@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import Commands
 from tests.support.made_up import about, mbox, message
 from tests.support.programs import eventually, free_port
 from tests.support.server import MAILTAILOR, Server
@@ -30,39 +29,38 @@ def test_help_loads_neither_the_learners_nor_the_server():
     assert not imported & {"sklearn", "scipy", "fastapi", "sqlalchemy"}
 
 
-def test_scores_as_table_json_and_csv(trained):
-    items = json.loads(trained.cli("scores", "-u", "reader", "--json").stdout)["items"]
+def test_scores_as_table_json_and_csv(trained, commands):
+    items = json.loads(commands.run("scores", "-u", "reader", "--json").out)["items"]
     assert [m["score"] for m in items] == sorted((m["score"] for m in items), reverse=True)
-    assert items[0]["subject"] in trained.cli("scores", "-u", "reader").stdout
-    assert trained.cli("scores", "-u", "reader", "--csv").stdout.count("\n") == len(items) + 1
+    assert items[0]["subject"] in commands.run("scores", "-u", "reader").out
+    assert commands.run("scores", "-u", "reader", "--csv").out.count("\n") == len(items) + 1
 
 
-def test_evaluate_from_a_label_file_and_from_mail(trained):
+def test_evaluate_from_a_label_file_and_from_mail(trained, commands):
     labels = ("--labels", EXAMPLES / "labels.csv")
-    result = json.loads(trained.cli("evaluate", "-u", "reader", *labels, "--json").stdout)
+    result = json.loads(commands.run("evaluate", "-u", "reader", *labels, "--json").out)
     assert result["mean"]["personal"]["auc"] > 0.9
     assert result["mean"]["personal"]["ham_lost"] == 0
     mail = ("--spam", EXAMPLES / "spam.eml", "--ham", EXAMPLES / "ham.eml")
-    assert "1.000 (1.000-1.000)" in trained.cli("evaluate", "-u", "reader", *mail).stdout
+    assert "1.000 (1.000-1.000)" in commands.run("evaluate", "-u", "reader", *mail).out
 
 
-def test_classify_label_and_exit_codes(server, tmp_path):
+def test_classify_label_and_exit_codes(server, commands, tmp_path):
     mail = about("garden", count=1)[0]
     server.api.upload("corrector", [mail])
     checked = server.cli("classify", "-u", "corrector", "--check", "--json", input=mail)
-    server.cli("label", "spam", json.loads(checked.stdout)["items"][0]["id"], "-u", "corrector")
+    commands.run("label", "spam", json.loads(checked.out)["items"][0]["id"], "-u", "corrector")
     server.cli("classify", "-u", "corrector", "--check", input=mail, expect=5)
 
     (tmp_path / "good.eml").write_bytes(mail)
     (tmp_path / "bad.pdf").write_bytes(b"%PDF-1.7")
-    both = server.cli("classify", "-u", "corrector", "--explain", *tmp_path.iterdir(), expect=4)
-    assert "(label)" in both.stdout
-    assert "PDF" in both.stdout
-    assert "good.eml" in server.cli("classify", "-u", "corrector", tmp_path).stdout
+    both = commands.run("classify", "-u", "corrector", "--explain", *tmp_path.iterdir(), expect=4)
+    assert "(label)" in both.out
+    assert "PDF" in both.out
+    assert "good.eml" in commands.run("classify", "-u", "corrector", tmp_path).out
 
 
-def test_a_fallback_is_not_mistaken_for_a_missing_training(server, monkeypatch, capsys, tmp_path):
-    commands = Commands(server, monkeypatch, capsys, tmp_path)
+def test_a_fallback_is_not_mistaken_for_a_missing_training(commands):
     commands.imported(EXAMPLES / "ham.eml")
     whose = ("--user", commands.user)
     asking = [("scores", *whose), ("classify", EXAMPLES / "spam.eml", *whose)]
@@ -99,23 +97,23 @@ def test_failures_are_one_line(server, arguments, code, cause):
     assert cause in line
 
 
-def test_moving_and_deleting_a_user(trained, tmp_path):
-    (tmp_path / "export").write_text(trained.cli("users", "export", "reader").stdout)
-    trained.cli("users", "import", "twin", tmp_path / "export")
-    trained.cli("users", "set", "twin", "--alias", "double", "--no-pool")
-    trained.cli("users", "rollback", "double", 1)
+def test_moving_and_deleting_a_user(trained, commands, tmp_path):
+    (tmp_path / "export").write_text(commands.run("users", "export", "reader").out)
+    commands.run("users", "import", "twin", tmp_path / "export")
+    commands.run("users", "set", "twin", "--alias", "double", "--no-pool")
+    commands.run("users", "rollback", "double", 1)
     assert trained.api.scores("double") == trained.api.scores("reader")
     trained.cli("users", "delete", "twin", input=b"n\n", expect=1)
-    assert "twin" in trained.cli("users", "list").stdout
-    trained.cli("users", "delete", "twin", "--yes")
+    assert "twin" in commands.run("users", "list").out
+    commands.run("users", "delete", "twin", "--yes")
     trained.api.problem(404, "GET", "/v1/users/twin")
 
 
-def test_keys(server):
-    made = json.loads(server.cli("keys", "create", "--scope", "classify", "--json").stdout)
+def test_keys(server, commands):
+    made = json.loads(commands.run("keys", "create", "--scope", "classify", "--json").out)
     server.cli("classify", "-u", "a", "--key", made["key"], input=message("Hello"))
-    server.cli("keys", "revoke", made["id"])
-    assert made["id"] not in server.cli("keys", "list").stdout
+    commands.run("keys", "revoke", made["id"])
+    assert made["id"] not in commands.run("keys", "list").out
 
 
 def test_with_no_settings_commands_find_the_server_and_mail_trains_itself(tmp_path):
@@ -125,4 +123,5 @@ def test_with_no_settings_commands_find_the_server_and_mail_trains_itself(tmp_pa
             mail = mbox(about(topic, count=20))
             server.cli("import", "-", "--corpus", "own", "--label", label, input=mail)
         server.cli("import", "-", "--user", "alice", input=mbox(about("garden", count=3)))
-        eventually(lambda: "adaptive" in server.cli("users", "models", "alice").stdout)
+        eventually(lambda: server.has_logged('"user": "alice", "version": 1'), "her training")
+        assert "adaptive" in server.cli("users", "models", "alice").stdout

@@ -1,16 +1,8 @@
 import json
 import subprocess
 
-import pytest
-
-from tests.support.commands import Commands
 from tests.support.delivery import HAM, SPAM
 from tests.support.server import MAILTAILOR
-
-
-@pytest.fixture
-def commands(server, monkeypatch, capsys, tmp_path):
-    return Commands(server, monkeypatch, capsys, tmp_path)
 
 
 def test_from_watching_to_a_rescue(commands):

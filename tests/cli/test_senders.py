@@ -1,11 +1,9 @@
 import json
 
-from tests.support.commands import Commands
 from tests.support.made_up import message
 
 
-def test_rules_are_set_imported_listed_and_removed(server, monkeypatch, capsys, tmp_path):
-    commands = Commands(server, monkeypatch, capsys, tmp_path)
+def test_rules_are_set_imported_listed_and_removed(commands, tmp_path):
     whose = ("--user", commands.user)
     commands.api.upload(commands.user, [message("Lunch?", sender="bob@mail.example.net")])
     commands.run("senders", "deny", "@Example.net", *whose)

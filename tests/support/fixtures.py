@@ -1,5 +1,6 @@
 """Fixtures for every folder."""
 
+import signal
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from mailtailor.settings import Settings
 from mailtailor.startup import prepare
 from mailtailor.store.database import Database
 from tests.support.api import ADMIN_KEY, Api
+from tests.support.commands import Commands
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 
@@ -98,3 +100,10 @@ def server(tmp_path_factory):
     """A real server with the starter corpus. Tests share it, so each names users of its own."""
     with Server(tmp_path_factory.mktemp("server"), "--spamd-port", 0, "--spamd-deliver") as running:
         yield running
+
+
+@pytest.fixture
+def commands(server, monkeypatch, capsys, tmp_path_factory):
+    handler = signal.getsignal(signal.SIGTERM)
+    yield Commands(server, monkeypatch, capsys, tmp_path_factory.mktemp("client"))
+    signal.signal(signal.SIGTERM, handler)  # `watch` sets its own

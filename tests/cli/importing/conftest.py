@@ -1,9 +1,7 @@
 import json
-import signal
 
 import pytest
 
-from tests.support.commands import Commands
 from tests.support.dovecot import HOST, PASSWORD, running_dovecot
 from tests.support.mail_program import SPECIAL_USE, MailProgram
 
@@ -21,13 +19,6 @@ namespace {
   location = maildir:~/team
 }
 """
-
-
-@pytest.fixture
-def commands(server, monkeypatch, capsys, tmp_path_factory):
-    handler = signal.getsignal(signal.SIGTERM)
-    yield Commands(server, monkeypatch, capsys, tmp_path_factory.mktemp("client"))
-    signal.signal(signal.SIGTERM, handler)  # `watch` sets its own
 
 
 @pytest.fixture(scope="session")
