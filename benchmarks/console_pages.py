@@ -2,8 +2,9 @@
 
     python benchmarks/console_pages.py [--messages 50000]
 
-The mail is made up, with 250 words a message. The server runs in this process, on SQLite unless
-MAILTAILOR_DATABASE_URL names an empty database. Each figure is the median of nine requests.
+The mail is made up, with 250 words a message, and each message is also delivered. The server runs
+in this process, on SQLite unless MAILTAILOR_DATABASE_URL names an empty database. Each figure is
+the median of nine requests.
 """
 
 import argparse
@@ -31,6 +32,7 @@ from mailtailor.startup import prepare
 SMALL = 500
 REPEATS = 9
 WORDS = 250
+DELIVERED_AT_ONCE = 5000
 COMMON = "free money click offer meeting report thanks project order today please you the".split()  # noqa: SIM905
 PAGES = {
     "newest first": "",
@@ -38,6 +40,7 @@ PAGES = {
     "unsure only": "?verdict=unsure",
     "search, no match": "?search=nowhere",
     "review queue": "/review",
+    "deliveries": "/deliveries",
 }
 
 
@@ -49,6 +52,11 @@ def made_up_mail(count: int) -> Iterator[bytes]:
         date = time.strftime("%d %b %Y %H:%M +0000", time.gmtime(random.integers(1.7e9)))
         heading = f"From: {words[0]}@example.org\nDate: {date}\nSubject: {number} {words[1]}"
         yield f"{heading}\n\n{' '.join(words)}\n".encode()
+
+
+def send(http: httpx.Client, path: str, mail: list[bytes]) -> None:
+    key = {"Authorization": "Bearer benchmark"}
+    http.post(path, files={"files": write_mbox(mail)}, headers=key).raise_for_status()
 
 
 def milliseconds(request: Callable[[], httpx.Response]) -> tuple[float, float]:
@@ -64,6 +72,7 @@ def milliseconds(request: Callable[[], httpx.Response]) -> tuple[float, float]:
 def measure(http: httpx.Client, user: str) -> dict[str, tuple[float, float]]:
     home = f"/users/{user}"
     found = {name: milliseconds(partial(http.get, home + rest)) for name, rest in PAGES.items()}
+    found["overview"] = milliseconds(partial(http.get, "/"))
     first = http.get(home).text
     following = unescape(re.findall(r'rel="next" href="([^"]+)"', first)[0])
     found["next page"] = milliseconds(partial(http.get, home + following))
@@ -85,17 +94,16 @@ def main() -> None:
         prepare(service)
         http = TestClient(create_app(service), headers={"Sec-Fetch-Site": "same-origin"})
         http.post("/sign-in", data={"key": "benchmark"}).raise_for_status()
+        columns = []
         for size in sizes:
-            mail = {"files": write_mbox(made_up_mail(size))}
-            sent = http.post(
-                f"/v1/users/u{size}/mailbox",
-                files=mail,
-                headers={"Authorization": "Bearer benchmark"},
-            )
-            sent.raise_for_status()
+            mail = list(made_up_mail(size))
+            send(http, f"/v1/users/u{size}/mailbox", mail)
             http.post(f"/users/u{size}/trainings", data={"method": "svm"}).raise_for_status()
             work_once(service)
-        columns = [measure(http, f"u{size}") for size in sizes]
+            for start in range(0, size, DELIVERED_AT_ONCE):
+                send(http, f"/v1/users/u{size}/deliveries", mail[start : start + DELIVERED_AT_ONCE])
+                service.backlog.flush().wait()
+            columns.append(measure(http, f"u{size}"))
     print(f"{'ms (CPU ms)':22}", *(f"{size:>14,}" for size in sizes))
     for name in columns[0]:
         print(f"{name:22}", *("{:8.0f} ({:3.0f})".format(*column[name]) for column in columns))

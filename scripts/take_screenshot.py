@@ -21,7 +21,7 @@ def main() -> None:
         server.api.train()
         chromium = shutil.which("chromium")
         browser = p.chromium.launch(executable_path=chromium, args=["--disable-lcd-text"])
-        page = browser.new_page(viewport={"width": 1120, "height": 910})
+        page = browser.new_page(viewport={"width": 1120, "height": 985})
         page.goto(f"{server.url}/users/{USER}")
         page.get_by_label("API key").fill(server.key)
         page.keyboard.press("Enter")
