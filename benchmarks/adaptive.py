@@ -42,6 +42,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "nothing": {},
     "the demand for evidence": {"evidence_threshold": -3},
     "the modern corpus": {"corpora": (CLASSIC,)},
+    "the cap on lifted spam": {"lifted_spam_cap": 1e9},
     "the embeddings": {"embedding_weight": 0},
     "the correction": {"own_spam_weight": 0, "pool_weight": 0, "correction_noise": 0},
     "the rounds of naive Bayes": {"rounds": 0},
@@ -105,7 +106,7 @@ def users(corpora: Path) -> None:
 
 
 def ablation(corpora: Path) -> None:
-    situations, solo = ("first-contact", "household"), SCENARIOS["solo"](corpora)
+    situations, solo = ("first-contact", "household", "large-junk"), SCENARIOS["solo"](corpora)
     print("| without |", " | ".join(f"`{name}`" for name in (*situations, "solo")), "|")
     for part, changes in ABLATIONS.items():
         changes = dict(changes)

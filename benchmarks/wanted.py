@@ -19,7 +19,10 @@ from server import serving
 Kinds = dict[str, list[Mail]]
 Shares = dict[str, float]  # of each kind, with the verdict spam
 OWNERS = ("enron1", "enron3", "driverdev")
-SITUATIONS = ("new-user", "small", "first-contact", "household", "household-junk")
+SITUATIONS = (
+    *("new-user", "small", "first-contact", "household", "household-junk"),
+    *("large", "large-junk"),
+)
 OWN_HAM, OWN_SPAM, NEW_SPAM = "own-ham", "own-spam", "new-spam"
 
 
@@ -46,11 +49,12 @@ def person(situation: str, own: list[Mail], stranger: list[Mail], kinds: Kinds) 
     later[OWN_SPAM] = [m for m in future if m.spam]
     if situation == "new-user":
         return Person(later)
-    if not household:
-        return Person(later, past[-40:] if situation == "small" else past[-1000:])
-    stored = past[-700:] + [m for mail in kinds.values() for m in mail[: len(mail) // 2][:200]]
-    random.Random(0).shuffle(stored)
-    junk = [m for m in stored if m.spam][::3] if situation == "household-junk" else []
+    if household:
+        stored = past[-700:] + [m for mail in kinds.values() for m in mail[: len(mail) // 2][:200]]
+        random.Random(0).shuffle(stored)
+    else:
+        stored = past[{"small": -40, "first-contact": -1000}.get(situation, 0) :]
+    junk = [m for m in stored if m.spam][::3] if situation.endswith("junk") else []
     return Person(later, [m for m in stored if m not in junk], junk)
 
 

@@ -97,7 +97,7 @@ def test_a_campaign_that_passes_for_ham_ranks_above_the_real_ham():
 @given(*[st.floats(-5, 5)] * 3)
 def test_a_margin_passes_only_if_both_opinions_do(personal, evidence, rise):
     margin = milder(personal, evidence, leak=0.2)
-    assert (margin > 0) == (personal > 0 and evidence > 0)
+    assert (margin > 0) == (evidence > 0 and personal + 0.2 * evidence > 0)
     assert milder(personal + abs(rise), evidence + abs(rise), leak=0.2) >= margin
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mailtailor.features.starter import STARTER_FILES, read_starter
-from mailtailor.training.methods.inputs import UNLABELLED, Background, Mailbox, Public
+from mailtailor.training.methods.inputs import SPAM, UNLABELLED, Background, Mailbox, Public
 from mailtailor.training.methods.registry import learn
 from scripts.build_modern import WRITTEN, read_mbox
 
@@ -46,11 +46,21 @@ def test_wanted_mail_is_kept_while_spam_is_caught(background, mail, ham, spam, n
     mailbox = Mailbox(1, [d.bag for d in stored], np.full(len(stored), UNLABELLED, np.int8))
     model = learn("adaptive", {}, background, mailbox).model
     assert model.is_base == (not stored)
+    check(model, mail)
 
+
+def test_years_of_junk_do_not_condemn_a_first_receipt(background, mail):
+    later = {document.id for document in mail["spam"][1::2]}
+    junk = [document for document in written("*/spam/*.mbox") if document.id not in later][::3]
+    labels = np.array([UNLABELLED] * len(mail["own"]) + [SPAM] * len(junk), np.int8)
+    mailbox = Mailbox(1, [document.bag for document in mail["own"] + junk], labels)
+    check(learn("adaptive", {}, background, mailbox).model, mail)
+
+
+def check(model, mail):
     def junked(documents):
-        return np.mean(
-            model.margins([d.bag for d in documents]) > model.thresholds.spam_above(0.005)
-        )
+        margins = model.margins([document.bag for document in documents])
+        return np.mean(margins > model.thresholds.spam_above(0.005))
 
     # This ham was written to share the topics of spam, and is harder than real mail.
     assert junked(mail["notices"] + mail["letters"] + mail["dutch"]) <= 0.03

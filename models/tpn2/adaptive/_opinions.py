@@ -70,6 +70,9 @@ def fit_correction(
     # A doubtful guess is lifted only a little, since it may be a notice of a new kind.
     lift = np.append(p.pool_lift * (pooled & known.spam)[sample], np.clip(scores, 0, 1))
     residuals = lift * (p.spam_target - base.margins(rows.X))
+    # Or years of spam would outweigh the known ham, and the words of any notice would turn spammy.
+    cap = p.lifted_spam_cap / max(rows.weight[lift > 0].sum(), p.lifted_spam_cap)
+    rows = replace(rows, weight=rows.weight * np.where(lift > 0, cap, 1))
     return fit_evidence(rows, residuals, local * _rarity(known, mailbox, p), p, intercept=False)
 
 

@@ -186,11 +186,14 @@ class Adaptive(BinaryClassifier):
             return reason
         correction = fit_correction(self.base_, known, pooled, mailbox, guesses.scores, p, random)
 
-        at_risk = chance_of_evidence(base_margins, known[~pooled].trust(p.few_known), p)
+        public = known[~pooled]
+        at_risk = chance_of_evidence(base_margins, public.trust(p.few_known), p)
         curve = personal_thresholds(held_out, incoming * chance_of_ham(guesses, p), at_risk, p)
         usual = float(threshold_for(USUAL_LOSS, curve))
         self.personal_ = personal.fit().shifted(-usual)
-        self.correction_ = correction.shifted(-evidence_threshold(mailbox, p))
+        self.correction_ = correction.shifted(
+            -evidence_threshold(correction, public.X[~public.spam], p)
+        )
         tail = unfamiliar_tail(p)
         self._thresholds = p.unsure_width + np.maximum(curve - usual, milder(np.inf, tail, p.leak))
         return None

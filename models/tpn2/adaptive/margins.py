@@ -13,9 +13,11 @@ def milder(personal: ArrayLike, evidence: ArrayLike, leak: float) -> Floats:
     """The lower of two margins, each measured from its own threshold.
 
     Missing evidence counts only by the share `leak`. That keeps a message under the threshold, and
-    leaves the ranking to the personal model, which is better at it.
+    leaves the ranking to the personal model, which is better at it. The same share of any evidence
+    to spare is added to the personal margin, since some missed spam was learnt there as ham.
     """
-    return np.asarray(np.minimum(personal, np.maximum(evidence, leak * np.asarray(evidence))))
+    spare, missing = np.maximum(evidence, 0), np.minimum(evidence, 0)
+    return np.asarray(np.minimum(personal + leak * spare, spare + leak * missing))
 
 
 def familiarity(known_words: ArrayLike, words: ArrayLike) -> Floats:

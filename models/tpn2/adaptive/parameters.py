@@ -13,9 +13,7 @@ class Parameters:
     # Word scales: idf^a * (|log-count ratio| + ratio_floor)^b.
     ratio_floor: float = 0.2  # a neutral word may yet matter in the company of others
     personal_idf_power: float = 2.3  # names and jargon mark a user's ham better than common words
-    everywhere: float = (
-        0.8  # a word in this share of a mailbox, such as a footer, is in its spam too
-    )
+    everywhere: float = 0.8  # a word in this share of a mailbox is in its spam too, like a footer
 
     # Evidence: the base model, and the correction that a mailbox makes to it.
     evidence_alpha: float = 0.6
@@ -24,6 +22,7 @@ class Parameters:
     padding: float = 300.0  # added to a squared length, about 8 words: a few words prove little
     own_spam_weight: float = 6.0  # of a sure guess in the correction
     spam_target: float = 2.8  # above 1, so that later spam of the same kind passes the threshold
+    lifted_spam_cap: float = 1000  # the most that all that spam may weigh together
     pool_lift: float = 0.6  # the part of the way to it that pooled spam is lifted
 
     # The graph.
@@ -61,15 +60,14 @@ class Parameters:
     # Thresholds.
     # The first two are exceeded by under 0.5% of ham from sources that training never saw.
     base_excess: float = 0.5  # over the base model's intercept, where unknown mail lies
-    evidence_threshold: float = 0.32
+    evidence_threshold: float = 0.315
     tail: float = 0.13  # the rise in either that divides that share by e
-    correction_noise: float = 0.06  # the most that is added to the second, for much learnt spam
-    noise_half_at: float = 30  # the weight of spam at which half of that is added
+    correction_noise: float = 1.5  # standard deviations of the correction on public ham, added
     # The usual personal threshold stays between these. A lower one gains no spam and spoils the
     # ranking; a higher one comes from spam that was missed, and lets the rest pass as well.
     personal_bounds: tuple[float, float] = (0.55, 0.9)
     risk_width: float = 0.25  # how far below the threshold a base margin still puts ham at risk
-    leak: float = 0.2  # the slope of a margin where evidence is lacking
+    leak: float = 0.2  # how much evidence counts, where it is lacking or to spare
     unsure_width: float = 0.25  # the margin of the default threshold; below 0 is ham
     bandwidth: float = 0.04  # blurs the held-out margins, to extend the tail past the few in it
 

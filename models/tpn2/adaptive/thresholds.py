@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from tpn2._base import UNLABELLED, Floats
-from tpn2.adaptive._examples import Examples
+from tpn2._base import UNLABELLED, Floats, Matrix
 from tpn2.adaptive._pseudo_labels import PseudoLabels
 from tpn2.adaptive.linear import Linear
 from tpn2.adaptive.parameters import DEFAULTS, Parameters
@@ -59,7 +58,6 @@ def personal_thresholds(held_out: Floats, ham: Floats, at_risk: Floats, p: Param
     return thresholds - max(0, float(threshold_for(USUAL_LOSS, thresholds)) - p.personal_bounds[1])
 
 
-def evidence_threshold(mailbox: Examples, p: Parameters) -> float:
-    """The more spam a correction has learnt, the more it also moves unfamiliar ham."""
-    learnt = mailbox.class_weights()[1]
-    return float(p.evidence_threshold + p.correction_noise * learnt / (learnt + p.noise_half_at))
+def evidence_threshold(correction: Linear, public_ham: Matrix, p: Parameters) -> float:
+    """The more a correction moves the public ham, the more it moves all unfamiliar ham."""
+    return float(p.evidence_threshold + p.correction_noise * correction.margins(public_ham).std())

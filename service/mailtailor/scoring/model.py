@@ -55,10 +55,13 @@ class AdaptedModel:
 
     def terms(self, bag: Bag) -> NDArray[np.float64]:
         """Those of the opinion that decides."""
+        personal = self.personal.terms(bag)
         evidence = self.base.terms(bag) + self.correction.terms(bag)
         if evidence.sum() < 0:
             evidence *= self.leak
-        terms = min(self.personal.terms(bag), evidence, key=np.sum)
+        else:
+            personal += self.leak * evidence
+        terms = min(personal, evidence, key=np.sum)
         terms[-1] += self.unsure_width
         return terms
 
