@@ -49,7 +49,7 @@ def test_classify_label_and_exit_codes(server, commands, tmp_path):
     mail = about("garden", count=1)[0]
     server.api.upload("corrector", [mail])
     checked = server.cli("classify", "-u", "corrector", "--check", "--json", input=mail)
-    commands.run("label", "spam", json.loads(checked.out)["items"][0]["id"], "-u", "corrector")
+    commands.run("label", "spam", json.loads(checked.stdout)["items"][0]["id"], "-u", "corrector")
     server.cli("classify", "-u", "corrector", "--check", input=mail, expect=5)
 
     (tmp_path / "good.eml").write_bytes(mail)

@@ -17,7 +17,7 @@ def milder(personal: ArrayLike, evidence: ArrayLike, leak: float) -> Floats:
     to spare is added to the personal margin, since some missed spam was learnt there as ham.
     """
     spare, missing = np.maximum(evidence, 0), np.minimum(evidence, 0)
-    return np.asarray(np.minimum(personal + leak * spare, spare + leak * missing))
+    return np.asarray(np.minimum(np.add(personal, leak * spare), spare + leak * missing))
 
 
 def familiarity(known_words: ArrayLike, words: ArrayLike) -> Floats:

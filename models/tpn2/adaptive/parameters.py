@@ -22,7 +22,7 @@ class Parameters:
     padding: float = 300.0  # added to a squared length, about 8 words: a few words prove little
     own_spam_weight: float = 6.0  # of a sure guess in the correction
     spam_target: float = 2.8  # above 1, so that later spam of the same kind passes the threshold
-    lifted_spam_cap: float = 1000  # the most that all that spam may weigh together
+    lifted_spam_cap: float = 600  # the most that all that spam may weigh together
     pool_lift: float = 0.6  # the part of the way to it that pooled spam is lifted
 
     # The graph.
