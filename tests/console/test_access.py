@@ -14,8 +14,8 @@ CHANGES = {route.name for route in ROUTES if route.methods != {"GET"}}
 OPEN = {"read_asset", "show_sign_in", "show_welcome", "sign_in", "sign_out"}
 ADMINS_ONLY = {"change_names", "train_everyone", "show_base_trial", "try_on_base"}
 ADMINS_ONLY |= {"show_site_deliveries", "show_site_rules", "change_site_rule", "show_users"}
-ADMINS_ONLY |= {"create_sign_in_link", "revoke_sign_in_links"}
-FORM = {"method": "svm", "name": "alice", "id": "none", "shown": "none"}
+ADMINS_ONLY |= {"create_sign_in_link", "revoke_sign_in_links", "switch_watch_only"}
+FORM = {"method": "svm", "name": "alice", "id": "none", "shown": "none", "is_on": "true"}
 
 
 @pytest.fixture

@@ -42,6 +42,11 @@ def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path
     assert site.log().count(link.partition("#")[2]) == 1
     assert site.key not in site.log()
 
+    for button, state in (("Switch to watch-only", "on"), ("Start flagging spam", "off")):
+        press(page, button)
+        page.get_by_role("dialog").get_by_role("button", name=button).click()
+        expect(page.get_by_role("heading", name=f"Watch-only mode is {state}")).to_be_visible()
+
     many = [{"name": f"{n}.eml", "mimeType": "", "buffer": b""} for n in range(1001)]
     page.locator("[name=files]").set_input_files(many)
     expect(page.get_by_role("alert")).to_contain_text("zip archive")

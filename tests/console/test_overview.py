@@ -8,6 +8,7 @@ from sqlalchemy import update
 from mailtailor.store.database import now
 from mailtailor.store.tables import deliveries
 from tests.support.console import signed_in, words_on
+from tests.support.deliveries import deliver
 from tests.support.letters import letter
 from tests.support.made_up import about
 
@@ -50,6 +51,35 @@ def test_the_answers_follow_the_deliveries_and_their_corrections(trained):
     assert "Mail has stopped arriving The last message came 10 days ago" in said()
     assert "9 ham" in said("?days=365")
     assert "9 ham" not in said("?days=7")
+
+
+def test_the_switch_stops_flagging_on_every_server_but_for_users_who_chose(trained, make_api):
+    http, other_server, spam = signed_in(trained), make_api(), letter("ads@shop.example")
+
+    def verdicts():
+        """Single messages and batches are judged by different paths."""
+        items = [deliver(other_server, spam, "alice"), *trained.classify("alice", [spam, spam])]
+        return {item["verdict"] for item in items}
+
+    assert verdicts() == {"spam"}
+    http.post("/watch-only", data={"is_on": "true"})
+    assert verdicts() == {"unsure"}
+    assert other_server.ok("GET", "/v1/report")["watch_only"]
+    trained.ok("PATCH", "/v1/users/alice", json={"watch_only": False})
+    assert verdicts() == {"spam"}
+    assert "Spam is still flagged for 1 user" in words_on(http.get("/"))
+
+    trained.ok("PATCH", "/v1/users/alice", json={"watch_only": None})
+    http.post("/watch-only", data={"is_on": "false"})
+    assert verdicts() == {"spam"}
+
+
+def test_the_switch_cannot_overrule_the_setting(make_api):
+    http = signed_in(make_api(watch_only=True))
+    assert "MAILTAILOR_WATCH_ONLY" in words_on(http.post("/watch-only", data={"is_on": "0"}), 409)
+    said = words_on(http.get("/"))
+    assert "Watch-only mode is on" in said
+    assert "Start flagging spam" not in said
 
 
 def test_each_user_is_listed_once_with_their_gravest_trouble(trained):

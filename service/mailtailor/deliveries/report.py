@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, Literal
 
-from mailtailor.scoring.scorers import is_watch_only
+from mailtailor.scoring.watch_only import is_watch_only
 from mailtailor.service import Service
 from mailtailor.store import deliveries
 from mailtailor.store.database import now
@@ -76,6 +76,7 @@ def make_report(
     for day in range(days):  # a period without mail is worth seeing
         by_period[_start(since + timedelta(day), step)] = Counter()
     with service.db.reading() as tx:
+        watch_only = is_watch_only(service, tx, user)
         midnight = datetime.combine(since, time.min, UTC)
         for count in deliveries.counts(tx, user.id if user else None, midnight):
             for counter in (total, by_user[count.user], by_period[_start(count.day, step)]):
@@ -85,7 +86,7 @@ def make_report(
     return Report(
         since=since,
         step=step,
-        watch_only=is_watch_only(service, user),
+        watch_only=watch_only,
         total=Tally(**_figures(total)),
         periods=[Period(**_figures(by_period[start]), start=start) for start in sorted(by_period)],
         users=users[:most_users],

@@ -19,6 +19,7 @@ from mailtailor.mail.unreadable import Unreadable
 from mailtailor.scoring import scorers
 from mailtailor.scoring.recipients import Recipient, recipient_named
 from mailtailor.scoring.scorers import LABEL_TERMS, ModelKind, Scorer, Verdict, score_of
+from mailtailor.scoring.watch_only import is_watch_only
 from mailtailor.service import Service
 from mailtailor.store.database import Transaction
 from mailtailor.store.users import User
@@ -143,7 +144,7 @@ def _judge_one(
     raw: bytes,
     dmarc_failed: bool,
 ) -> Judged:
-    name, user, scorer, book = recipient
+    name, user, scorer, book, watch_only = recipient
     if scorer is None or isinstance(document, Unreadable) or b"\n" not in raw:
         upload = Upload.of_message(raw)  # this way names the cause
         (judged,) = judge_upload(service, name, upload, 1, dmarc_failed=dmarc_failed)
@@ -158,7 +159,7 @@ def _judge_one(
         decision = decide(mail, NO_LABELS, book)
     scored = _scored(scorer, document, scorer.margins([mail], [decision.override])[0], decision)
     metrics.VERDICTS.labels(*_kind(scored)).inc()
-    return Judged(user, mail, _as_answered(service, user, scored))
+    return Judged(user, mail, _as_watched(scored) if watch_only else scored)
 
 
 def _scored(scorer: Scorer, document: Document, margin: float, decision: Decision) -> Scored:
@@ -167,9 +168,7 @@ def _scored(scorer: Scorer, document: Document, margin: float, decision: Decisio
     return Scored(document.id, score_of(margin), scorer.verdict(margin), margin, *model, *why)
 
 
-def _as_answered(service: Service, user: User | None, scored: Scored) -> Scored:
-    if not scorers.is_watch_only(service, user):
-        return scored
+def _as_watched(scored: Scored) -> Scored:
     return replace(scored, verdict="unsure", watched_verdict=scored.verdict)
 
 
@@ -198,6 +197,7 @@ def _judge(
     decisions = decide_all(tx, user, address_book(service, tx, user), mail)
     margins = scorer.margins(mail, [d.override for d in decisions])
     outcomes = zip(mail, margins, decisions, strict=True)
+    watch_only = is_watch_only(service, tx, user)
 
     results: list[Judged | Unscored] = []
     for content, raw, _ in entries:
@@ -213,8 +213,8 @@ def _judge(
                 base_score=score_of(base.margins([content], [None])[0]),
                 explanation=_terms(scorer, content, words, decision),
             )
-        else:  # an explanation is for a person, who wants the verdict as it is
-            scored = _as_answered(service, user, scored)
+        elif watch_only:  # an explanation is for a person, who wants the verdict as it is
+            scored = _as_watched(scored)
         results.append(Judged(user, incoming, scored))
     return results
 

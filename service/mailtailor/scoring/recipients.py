@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mailtailor.accounts.users import find_user
 from mailtailor.labels.address_book import AddressBook, address_book, load_if_short, loaded_book
 from mailtailor.scoring.scorers import Scorer, live_scorer
+from mailtailor.scoring.watch_only import is_watch_only
 from mailtailor.service import Service
 from mailtailor.store.database import Transaction
 from mailtailor.store.spaces import MAIL
@@ -16,6 +17,7 @@ class Recipient(NamedTuple):
     user: User | None
     scorer: Scorer | None
     book: AddressBook | None  # if it is in memory
+    watch_only: bool
 
     @property
     def may_take_long(self) -> bool:
@@ -25,12 +27,15 @@ class Recipient(NamedTuple):
 
 def recipient_named(service: Service, name: str) -> Recipient:
     def look_up(tx: Transaction) -> Recipient:
-        if (user := find_user(tx, name)) is None:
+        user = find_user(tx, name)
+        watch_only = is_watch_only(service, tx, user)
+        if user is None:
             scorer = live_scorer(service, tx, None, MAIL)
-            return Recipient(name, None, scorer, address_book(service, tx, None))
+            return Recipient(name, None, scorer, address_book(service, tx, None), watch_only)
         load_if_short(service, tx, user)
         scorer = live_scorer(service, tx, user, MAIL) if user.space == MAIL else None
-        return Recipient(name, user, scorer, None)
+        return Recipient(name, user, scorer, None, watch_only)
 
-    _, user, scorer, site_book = service.memo.recall(("recipient", name), look_up)
-    return Recipient(name, user, scorer, loaded_book(service, user) if user else site_book)
+    _, user, scorer, site_book, watch_only = service.memo.recall(("recipient", name), look_up)
+    book = loaded_book(service, user) if user else site_book
+    return Recipient(name, user, scorer, book, watch_only)

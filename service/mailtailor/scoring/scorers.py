@@ -56,12 +56,6 @@ def tolerance(service: Service, user: User | None) -> float:
     return (user and user.max_ham_lost) or service.settings.max_ham_lost
 
 
-def is_watch_only(service: Service, user: User | None) -> bool:
-    if user is None or user.watch_only is None:
-        return service.settings.watch_only
-    return user.watch_only
-
-
 def scorer_of(model: Model, max_ham_lost: float, model_id: int, version: int) -> Scorer:
     spam_above = min(
         max(model.thresholds.spam_above(max_ham_lost), -WIDEST_THRESHOLD), WIDEST_THRESHOLD

@@ -86,6 +86,14 @@ locks = Table(
     Column("done", Boolean, nullable=False),  # for what is done only once
 )
 
+# One row, for what the administrator switches while the servers run.
+site = Table(
+    "site",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("watch_only", Boolean, nullable=False),
+)
+
 spaces = Table(
     "spaces",
     metadata,

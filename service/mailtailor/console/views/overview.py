@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Form, Query, Response
 
 from mailtailor.accounts import access
 from mailtailor.console.charts import BarChart, Column, Tick, bar_chart
@@ -13,6 +13,7 @@ from mailtailor.console.pages import link, redirect
 from mailtailor.console.visits import TheVisit
 from mailtailor.deliveries.health import check_health
 from mailtailor.deliveries.report import Report, Step
+from mailtailor.scoring import watch_only
 from mailtailor.store.database import now
 from mailtailor.web.threads import in_bulk
 
@@ -48,6 +49,13 @@ async def show_overview(
         days=days,
         spans=SPANS,
     )
+
+
+@router.post("/watch-only")
+def switch_watch_only(visit: TheVisit, is_on: Annotated[bool, Form()]) -> Response:
+    access.require(visit.key, access.ADMINISTER)
+    watch_only.switch_site(visit.service, is_on)
+    return visit.done(f"Watch-only mode is {'on' if is_on else 'off'}.")
 
 
 def _chart(report: Report, tones: dict[str, str]) -> BarChart:
