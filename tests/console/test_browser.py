@@ -114,6 +114,9 @@ def test_from_the_printed_link_to_scores_and_on_to_deletion(page, site, tmp_path
     assert (
         download.value.path().read_bytes() == site.api.http.get(f"/v1/users/{ALICE}/export").content
     )
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Scores as CSV").click()
+    assert download.value.suggested_filename == f"mailtailor-{ALICE}-scores.csv"
     page.get_by_label("to confirm").fill(ALICE)
     press(page, "Delete this user")
     expect(page.get_by_role("status")).to_contain_text("has been deleted")

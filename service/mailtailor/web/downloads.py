@@ -30,14 +30,14 @@ async def export_of(request: Request, user: User) -> StreamingResponse:
             yield from iter(partial(file.read, CHUNK), b"")
 
     headers = {
-        "Content-Disposition": _as_attachment(user.name),
+        "Content-Disposition": as_attachment(user.name, ".jsonl"),
         "Content-Length": str(file.seek(0, SEEK_END)),
     }
     return StreamingResponse(chunks(), media_type=MEDIA_TYPE, headers=headers)
 
 
-def _as_attachment(user_name: str) -> str:
+def as_attachment(user_name: str, ending: str) -> str:
     """RFC 6266: the name in ASCII for curl, and whole for browsers."""
-    name = "mailtailor-{}.jsonl".format(re.sub(r"[^\w.@-]", "_", user_name)[:LONGEST_NAME])
+    name = "mailtailor-" + re.sub(r"[^\w.@-]", "_", user_name)[:LONGEST_NAME] + ending
     plain = re.sub(r"[^!-~]", "_", name)
     return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"

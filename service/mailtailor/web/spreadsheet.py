@@ -10,6 +10,7 @@ from mailtailor.mail.controls import without_controls
 from mailtailor.scoring.mailbox import Query, list_messages
 from mailtailor.service import Service
 from mailtailor.store.users import User
+from mailtailor.web.downloads import as_attachment
 
 COLUMNS = (
     "id",
@@ -39,7 +40,7 @@ def scores_as_csv(service: Service, user: User, query: Query) -> StreamingRespon
                 return
             page = list_messages(service, user, query, PAGE, page.next_cursor)
 
-    headers = {"Content-Disposition": 'attachment; filename="scores.csv"'}
+    headers = {"Content-Disposition": as_attachment(user.name, "-scores.csv")}
     return StreamingResponse(chunks(), media_type="text/csv", headers=headers)
 
 
