@@ -249,6 +249,14 @@ def test_markup_stays_text_on_every_page_and_all_fit_a_phone(page, site):
         check()
 
 
+def test_on_a_phone_a_name_is_not_broken_to_make_room_for_a_button(page, site):
+    name = "emilia@example.org"
+    site.api.ok("PUT", f"/v1/users/{name}", json={})
+    page.set_viewport_size({"width": 320, "height": 740})
+    sign_in(page, site.key, f"/users/{name}/settings")
+    assert page.locator("h1 bdi").evaluate("name => name.getClientRects().length") == 1
+
+
 def test_an_owner_follows_their_link_and_corrects_a_delivery(page, site):
     site.api.ok("PUT", "/v1/users/dora", json={})
     for mail in ((EXAMPLES / "spam.eml").read_bytes(), message("Lunch?")):
