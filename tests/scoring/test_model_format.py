@@ -28,7 +28,8 @@ BASE = LinearModel(linear(range(0, 30, 2)), THRESHOLDS, is_base=True)
 
 
 def adapted(personal, correction):
-    return AdaptedModel(linear(personal), linear(correction), BASE.linear, 0.2, 0.3, THRESHOLDS)
+    opinions = linear(personal), linear(correction), BASE.linear
+    return AdaptedModel(*opinions, leak=0.2, support=0.1, unsure_width=0.3, thresholds=THRESHOLDS)
 
 
 def bag(features):

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 
 from tpn2 import Adaptive
-from tpn2.adaptive import _pseudo_labels, familiarity, fit_base, guess_labels, milder
+from tpn2.adaptive import Parameters, _pseudo_labels, familiarity, fit_base, guess_labels, milder
 
 # Each topic has 100 words. Public mail knows the first three.
 COMMON, OFFERS, MEETINGS, CASINO, GARDEN, GREEK, CHESS = range(7)
@@ -48,6 +48,18 @@ def test_any_share_of_spam_is_found_and_ham_is_kept(spam):
 def test_the_mailbox_teaches_words_that_public_mail_lacks(model):
     margins = model.score_samples(np.vstack([mail(50, (CASINO,)), mail(50, (GARDEN,))]))
     assert roc_auc_score(np.repeat([1, 0], 50), margins) > 0.99
+
+
+def test_evidence_from_little_public_mail_never_overrules_the_personal_model(model):
+    X = np.vstack([PUBLIC[350:450], mail(100, SPAM), mail(200, HAM)])
+    poor = Adaptive(random_state=0).fit(X, np.append(PUBLIC_LABELS[350:450], [-1] * 300))
+
+    def added(fitted):
+        return fitted.score_samples(LATER_SPAM) - fitted.personal_.margins(csr_array(LATER_SPAM))
+
+    assert poor.adapted_
+    assert added(poor).max() == pytest.approx(Parameters().unsure_width)
+    assert added(model).max() > Parameters().unsure_width + 0.01
 
 
 def test_the_stages_count_the_spam_that_each_found(model):
@@ -96,9 +108,9 @@ def test_a_campaign_that_passes_for_ham_ranks_above_the_real_ham():
 
 @given(*[st.floats(-5, 5)] * 3)
 def test_a_margin_passes_only_if_both_opinions_do(personal, evidence, rise):
-    margin = milder(personal, evidence, leak=0.2)
-    assert (margin > 0) == (evidence > 0 and personal + 0.2 * evidence > 0)
-    assert milder(personal + abs(rise), evidence + abs(rise), leak=0.2) >= margin
+    margin = milder(personal, evidence, leak=0.2, support=0.3)
+    assert (margin > 0) == (evidence > 0 and personal + 0.3 * evidence > 0)
+    assert milder(personal + abs(rise), evidence + abs(rise), leak=0.2, support=0.3) >= margin
 
 
 def test_embeddings_carry_what_is_learnt_to_words_that_public_mail_lacks():

@@ -61,8 +61,11 @@ class Adaptive(BinaryClassifier):
     Attributes
     ----------
     personal_, base_, correction_ : Linear
-        A margin is ``milder(personal, base + correction, leak) + unsure_width``, or the base
-        model's unless `adapted_`. Below 0 is ham, above `offset_` is spam, and between is unsure.
+        A margin is ``milder(personal, base + correction, leak, support_) + unsure_width``, or the
+        base model's unless `adapted_`. Below 0 is ham, above `offset_` is spam, and between is
+        unsure.
+    support_ : float
+        The parameter `support`, or less if there is little public mail.
     scale_, coef_, intercept_ : ndarrays of shapes (n_features,), (1, n_features) and (1,)
         Those of `personal_`, which is `base_` unless `adapted_`.
     offset_ : float
@@ -187,7 +190,10 @@ class Adaptive(BinaryClassifier):
         correction = fit_correction(self.base_, known, pooled, mailbox, guesses.scores, p, random)
 
         public = known[~pooled]
-        at_risk = chance_of_evidence(base_margins, public.trust(p.few_known), p)
+        trust = public.trust(p.few_known)
+        # With little public mail the evidence only repeats the guesses, and their mistakes too.
+        self.support_ = p.support * trust
+        at_risk = chance_of_evidence(base_margins, trust, p)
         curve = personal_thresholds(held_out, incoming * chance_of_ham(guesses, p), at_risk, p)
         usual = float(threshold_for(USUAL_LOSS, curve))
         self.personal_ = personal.fit().shifted(-usual)
@@ -201,7 +207,7 @@ class Adaptive(BinaryClassifier):
     def _fall_back(self, reason: str, p: Parameters) -> None:
         nothing = np.zeros(self.n_features_in_)
         self.personal_, self.correction_ = self.base_, Linear(nothing, nothing, 0)
-        self._thresholds = base_thresholds(self.base_, p)
+        self.support_, self._thresholds = 0, base_thresholds(self.base_, p)
         self.warning_: str | None = reason
         self.spam_share_: float | None = None
         self.stages_: list[Stage] = []
@@ -233,7 +239,7 @@ class Adaptive(BinaryClassifier):
         if not self.adapted_:
             return base
         evidence = base + self.correction_.margins(X)
-        return milder(self.personal_.margins(X), evidence, p.leak) + p.unsure_width
+        return milder(self.personal_.margins(X), evidence, p.leak, self.support_) + p.unsure_width
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -67,7 +67,8 @@ class Parameters:
     # ranking; a higher one comes from spam that was missed, and lets the rest pass as well.
     personal_bounds: tuple[float, float] = (0.55, 0.9)
     risk_width: float = 0.25  # how far below the threshold a base margin still puts ham at risk
-    leak: float = 0.2  # how much evidence counts, where it is lacking or to spare
+    leak: float = 0.2  # the slope of a margin where evidence is lacking
+    support: float = 0.2  # the share of spare evidence that is added to the personal margin
     unsure_width: float = 0.25  # the margin of the default threshold; below 0 is ham
     bandwidth: float = 0.04  # blurs the held-out margins, to extend the tail past the few in it
 

@@ -44,6 +44,7 @@ class AdaptedModel:
     correction: Linear
     base: Linear  # shared with other users' models, and stored once
     leak: float
+    support: float
     unsure_width: float
     thresholds: Thresholds
     is_base = False
@@ -51,7 +52,8 @@ class AdaptedModel:
     def margins(self, bags: Sequence[Bag]) -> NDArray[np.float64]:
         batch = Batch.of(bags)
         evidence = self.base.margins(batch) + self.correction.margins(batch)
-        return milder(self.personal.margins(batch), evidence, self.leak) + self.unsure_width
+        personal = self.personal.margins(batch)
+        return milder(personal, evidence, self.leak, self.support) + self.unsure_width
 
     def terms(self, bag: Bag) -> NDArray[np.float64]:
         """Those of the opinion that decides."""
@@ -60,7 +62,7 @@ class AdaptedModel:
         if evidence.sum() < 0:
             evidence *= self.leak
         else:
-            personal += self.leak * evidence
+            personal += self.support * evidence
         terms = min(personal, evidence, key=np.sum)
         terms[-1] += self.unsure_width
         return terms

@@ -19,6 +19,7 @@ from mailtailor.scoring.linear import NUMBERS, Linear
 from mailtailor.scoring.model import AdaptedModel, LinearModel, Model, Thresholds
 
 FORMAT = 2
+ADAPTED_NUMBERS = ("leak", "support", "unsure_width")
 MANTISSA_BITS = 4  # errors of 3% in single weights cancel out over a message's words
 
 Arrays = Mapping[str, Any]
@@ -39,7 +40,7 @@ def to_bytes(model: Model) -> bytes:
     """A user's model."""
     if isinstance(model, AdaptedModel):
         facts = {name: np.asarray(value).tolist() for name, value in vars(model.thresholds).items()}
-        facts |= {"format": FORMAT, "leak": model.leak, "unsure_width": model.unsure_width}
+        facts |= {"format": FORMAT} | {name: getattr(model, name) for name in ADAPTED_NUMBERS}
         return compact.to_bytes(facts, {"personal": model.personal, "correction": model.correction})
     arrays: dict[str, Any] = {"kind": "base"}
     if not model.is_base:
@@ -72,7 +73,8 @@ def is_outdated(model: Model) -> bool:
 def check(model: Model) -> None:
     """Raise ValueError unless this can score. For a model that comes from outside."""
     if isinstance(model, AdaptedModel):
-        parts, numbers = [model.personal, model.correction], [model.leak, model.unsure_width]
+        parts = [model.personal, model.correction]
+        numbers = [getattr(model, name) for name in ADAPTED_NUMBERS]
     else:
         parts, numbers = [model.linear], []
     losses, margins = model.thresholds.ham_losses, model.thresholds.ham_margins
@@ -103,8 +105,9 @@ def _require_known(number: int) -> None:
 
 def _adapted_model(facts: Arrays, parts: Mapping[str, Linear], base: Linear) -> AdaptedModel:
     _require_known(facts["format"])
-    numbers = float(facts["leak"]), float(facts["unsure_width"])
-    return AdaptedModel(parts["personal"], parts["correction"], base, *numbers, _thresholds(facts))
+    leak, support, unsure_width = (float(facts[name]) for name in ADAPTED_NUMBERS)
+    opinions = parts["personal"], parts["correction"], base
+    return AdaptedModel(*opinions, leak, support, unsure_width, _thresholds(facts))
 
 
 def _linear_model(arrays: Arrays) -> LinearModel:

@@ -52,7 +52,9 @@ def learn_adaptive(
         )
     )
     thresholds = Thresholds(0, HAM_LOSSES, fitted.threshold(HAM_LOSSES))
-    model = AdaptedModel(personal, correction, base.linear, p.leak, p.unsure_width, thresholds)
+    model = AdaptedModel(
+        personal, correction, base.linear, p.leak, fitted.support_, p.unsure_width, thresholds
+    )
     stages = [asdict(stage) for stage in fitted.stages_]
     return Learned(model, fitted.spam_share_, fitted.warning_, stages)
 
