@@ -78,7 +78,10 @@ def list_messages(
         # A label teaches most where the model is least sure: midway between the thresholds.
         doubtful = (scorer.ham_below + scorer.spam_above) / 2 if scorer else 0
         found = listing.page(tx, user.id, selection, limit + 1, query.sort, after, doubtful)
-        total = listing.count(tx, user.id, selection) if count else None
+        total = None
+        if count:  # a search for something rare has read every row, and need not again
+            is_whole = after is None and len(found) <= limit
+            total = len(found) if is_whole else listing.count(tx, user.id, selection)
     page = paging.cut(found, limit, lambda pair: pair[1])
     return CountedPage([_message(m, scorer) for m, _ in page.items], page.next_cursor, total)
 

@@ -193,7 +193,9 @@ messages = Table(
     *(Column(band, Integer, nullable=False) for band in BAND_NAMES),
     Column("sender_name", String, nullable=False, server_default=""),
     *_document_columns(),
-    *(Index(None, "user_id", column) for column in ("margin", "label_source", *BAND_NAMES)),
+    *(Index(None, "user_id", column) for column in ("label_source", *BAND_NAMES)),
+    # The last two tell sent mail, so that a histogram of the rest reads only this index.
+    Index("ix_messages_user_id_margin", "user_id", "margin", "seen", "label"),
 )
 MESSAGE_TIME = func.coalesce(messages.c.date, messages.c.added_at)
 Index("ix_messages_user_id_time", messages.c.user_id, MESSAGE_TIME)
