@@ -1,4 +1,4 @@
-"""The id of a message. The recipe is in docs/features.md.
+"""The id of a message. The recipe is in docs/stored-data.md.
 
 Databases and clients hold ids, so the recipe has a decoding of its own that never changes, faults
 included. What the recipient sees is read in `mime`, which is free to improve.
