@@ -26,6 +26,7 @@ def test_from_watching_to_a_rescue(commands):
 
     commands.run("users", "set", commands.user, "--watch-only", "site")
     assert b"X-Spam-Flag: YES" in filtered(mail)
+    assert "1 of the 2 verdicts of spam were not flagged" in commands.run("report", *whose).err
     commands.run("label", "ham", record["id"], *whose)
     assert "100.00% of wanted mail was called spam" in commands.run("report", *whose).out
     assert commands.user in commands.run("report").out

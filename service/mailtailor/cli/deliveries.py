@@ -79,9 +79,11 @@ def report(
     say("")
     say(_summary(total["ham_lost"], total["spam_caught"]))
     if result["watch_only"]:
+        note("Watch-only mode is on.")
+    if unflagged := total["spam"] - total["flagged"]:
         note(
-            "Watch-only mode is on, so nobody has anything to rescue. To see what would be lost: "
-            "mailtailor deliveries --verdict spam"
+            f"{unflagged:,} of the {total['spam']:,} verdicts of spam were not flagged, so users "
+            "had no reason to correct them. To check them: mailtailor deliveries --verdict spam"
         )
 
 
@@ -99,7 +101,7 @@ def _route(user: str | None, last: str) -> str:
 
 
 def _row(item: Mapping[str, Any]) -> dict[str, object]:
-    verdict = output.verdict(item["verdict"])
+    verdict, model = output.verdict(item["verdict"]), f"model v{item['model_version']}"
     if item["verdict"] == "spam" and not item["flagged"]:
         verdict.append(", not flagged")
     return {
@@ -107,8 +109,8 @@ def _row(item: Mapping[str, Any]) -> dict[str, object]:
         "User": item["user"],
         "Verdict": verdict,
         "Score": item["score"],
-        "Reason": f"model {item['model_version']}" if item["reason"] == "model" else item["reason"],
-        "Since": item["feedback"],
+        "Reason": model if item["reason"] == "model" else item["reason"],
+        "Correction": item["feedback"],
         "From": item["sender"],
         "Subject": item["subject"],
         "Id": item["id"],
