@@ -2,6 +2,7 @@
 
 `corpora` is a folder with spamassassin, enron1, enron2, enron3, driverdev and ecml2006-task-b, each
 as NAME.tar.xz. An archive of mail holds NNNNN.spam.eml and NNNNN.ham.eml, in order of arrival.
+Some benchmarks also need `recent`, which has such files in a folder for each kind of mail.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Every statistical constant of the adaptive method. docs/adaptive.md has the equations."""
+"""The statistical constants of the adaptive method. docs/adaptive.md has the equations."""
 
 from dataclasses import dataclass
 
