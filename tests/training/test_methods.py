@@ -75,3 +75,14 @@ def test_the_example_mailbox_is_sorted_well_with_the_starter_corpus():
     assert learned.spam_share == pytest.approx(spam.mean(), abs=0.05)
     assert not called_spam(learned.model, own.bags)[~spam].any()
     assert called_spam(learned.model, own.bags)[spam].mean() > 0.7
+
+
+def test_the_base_model_is_fitted_again_only_if_the_corpora_differ():
+    def base_of(labels, ham="garden"):
+        mail = about("casino", count=2) + about(ham, count=2)
+        return base_model(Public(bags(mail), np.array(labels, np.int8)))
+
+    first = base_of([1, 1, 0, 0])
+    assert base_of([1, 1, 0, 0]) is first
+    assert (relabelled := base_of([0, 0, 1, 1])) is not first
+    assert base_of([0, 0, 1, 1], ham="office") is not relabelled

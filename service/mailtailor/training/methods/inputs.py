@@ -1,5 +1,6 @@
 """What a method is given, and what it gives back."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -66,14 +67,24 @@ class TrainingSet:
         return TrainingSet(X, self.y[rows], self.weight[rows], self.groups[rows], columns)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Public:
-    """The corpora's mail, and the constants with which it is learnt."""
+    """The corpora's mail, and the constants with which it is learnt.
 
-    bags: Sequence[Bag]
-    labels: NDArray[np.int8]
+    Two are equal if their content is, so that a later job need not fit the base model again.
+    """
+
+    bags: Sequence[Bag] = field(compare=False)
+    labels: NDArray[np.int8] = field(compare=False)
     is_mail: bool = True  # or its features are no words, and have no embeddings
     parameters: Parameters = field(default_factory=Parameters)
+    digest: bytes = field(init=False)
+
+    def __post_init__(self) -> None:
+        digest = hashlib.sha256()
+        for bag, label in zip(self.bags, self.labels.tolist(), strict=True):
+            digest.update(b"%d %d " % (label, len(bag.features)) + bag.features.tobytes())
+        object.__setattr__(self, "digest", digest.digest())
 
     @cached_property
     def columns(self) -> NDArray[np.int64]:
