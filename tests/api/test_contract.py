@@ -36,12 +36,10 @@ def test_schemathesis_finds_no_server_error(database_url, tmp_path):
         server.api.add_public_mail()
         server.api.upload("alice@example.org", about("garden", count=30))
         server.api.train(method="svm")
-        # Boundary values take half of the time, and PostgreSQL refuses more of them.
-        phases = "examples,fuzzing" if "sqlite:" in database_url else "examples,coverage,fuzzing"
         options = {
             "--header": f"Authorization: Bearer {server.key}",
             "--checks": "not_a_server_error,content_type_conformance,response_schema_conformance",
-            "--phases": phases,
+            "--phases": "examples,coverage,fuzzing",
             "--max-examples": "10",
             "--seed": "1",
             "--generation-database": "none",
