@@ -68,6 +68,11 @@ class Examples:
         return np.asarray(spam - ham)
 
 
+def capped(weight: Floats, most: float) -> Floats:
+    """Scaled down, if need be, so that they add up to at most `most`."""
+    return np.asarray(weight * (most / max(weight.sum(), most)))
+
+
 def document_frequency(X: Matrix) -> NDArray[np.intp]:
     return np.bincount(X.indices, minlength=X.shape[1])
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tpn2._base import Floats, Mask
-from tpn2.adaptive._examples import Examples, document_frequency, idf
+from tpn2.adaptive._examples import Examples, capped, document_frequency, idf
 from tpn2.adaptive.base import fit_evidence
 from tpn2.adaptive.linear import Linear, fit_linear
 from tpn2.adaptive.parameters import Parameters
@@ -71,8 +71,7 @@ def fit_correction(
     lift = np.append(p.pool_lift * (pooled & known.spam)[sample], np.clip(scores, 0, 1))
     residuals = lift * (p.spam_target - base.margins(rows.X))
     # Or years of spam would outweigh the known ham, and the words of any notice would turn spammy.
-    cap = p.lifted_spam_cap / max(rows.weight[lift > 0].sum(), p.lifted_spam_cap)
-    rows = replace(rows, weight=rows.weight * np.where(lift > 0, cap, 1))
+    rows.weight[lift > 0] = capped(rows.weight[lift > 0], p.lifted_spam_cap)
     return fit_evidence(rows, residuals, local * _rarity(known, mailbox, p), p, intercept=False)
 
 

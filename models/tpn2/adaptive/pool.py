@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 from sklearn.utils import check_random_state
 
 from tpn2._base import UNLABELLED, Floats, Matrix, Seed
-from tpn2.adaptive._examples import Examples, document_frequency
+from tpn2.adaptive._examples import Examples, capped, document_frequency
 from tpn2.adaptive._fallback import reason_not_to_adapt
 from tpn2.adaptive._pseudo_labels import Labels, pseudo_label
 from tpn2.adaptive.parameters import DEFAULTS, Parameters
@@ -59,7 +59,7 @@ def guess_labels(
         labels[rows] = guesses.spam
         weight[rows] *= 0 if unsafe else p.pool_weight * guesses.weight
         spam = rows & (labels == 1)
-        weight[spam] *= p.pool_spam_cap / max(weight[spam].sum(), p.pool_spam_cap)
+        weight[spam] = capped(weight[spam], p.pool_spam_cap)
     counted = unlabelled & (weight > 0)
     pooled = Examples(X, labels == 1, weight)[counted]
     weight[counted] *= _credibility(pooled, public, groups[counted], p)
