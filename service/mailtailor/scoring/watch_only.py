@@ -1,7 +1,7 @@
 """Watch-only mode, in which verdicts are recorded and no mail is flagged."""
 
-from mailtailor import logs
 from mailtailor.errors import Conflict
+from mailtailor.logs import audit
 from mailtailor.service import Service
 from mailtailor.store import site
 from mailtailor.store.database import Transaction
@@ -21,4 +21,4 @@ def switch_site(service: Service, is_on: bool) -> None:
         raise Conflict("MAILTAILOR_WATCH_ONLY keeps watch-only mode on. Remove it, and restart.")
     with service.db.writing() as tx:
         site.set_watch_only(tx, is_on)
-    logs.event("site.switched", watch_only=is_on)
+    audit("site.switched", watch_only=is_on)
