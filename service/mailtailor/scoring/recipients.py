@@ -36,6 +36,5 @@ def recipient_named(service: Service, name: str) -> Recipient:
         scorer = live_scorer(service, tx, user, MAIL) if user.space == MAIL else None
         return Recipient(name, user, scorer, None, watch_only)
 
-    _, user, scorer, site_book, watch_only = service.memo.recall(("recipient", name), look_up)
-    book = loaded_book(service, user) if user else site_book
-    return Recipient(name, user, scorer, book, watch_only)
+    found = service.memo.recall(("recipient", name), look_up)
+    return found._replace(book=loaded_book(service, found.user)) if found.user else found
